@@ -1,0 +1,3 @@
+from hiero.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The forest that every search yields, and the algorithms on it."""

@@ -1,0 +1,1 @@
+"""Synchronous grammars: their store and their text format."""

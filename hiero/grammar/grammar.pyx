@@ -1,0 +1,182 @@
+"""The grammar store; grammar.pxd describes its layout."""
+
+cimport cython
+from libc.stdint cimport UINT32_MAX
+
+from hiero._core.arrays cimport address, as_array
+from hiero._core.scan cimport text_of, text_size
+from hiero._core.table cimport pair_key, table_array, table_claim, table_reset, table_view
+
+import numpy as np
+
+from hiero.errors import HieroError
+from hiero.grammar.rule import Gap
+from hiero.grammar.rule import Rule as RuleObject
+
+_VOCABULARIES = ("words", "labels", "features", "layouts", "alignments")
+
+
+@cython.final
+cdef class Grammar:
+    """A read-only sequence of rules."""
+
+    def __init__(self):
+        raise TypeError("make a Grammar with read_grammar or Grammar.from_rules")
+
+    cdef int attach(self, dict arrays) except -1:
+        self.arrays = arrays
+        table_view(&self.children, arrays["children"])
+        self.nodes = <TrieNode*>address(arrays["nodes"], np.int32)
+        self.groups = <Group*>address(arrays["groups"], np.int32)
+        self.rules = <Rule*>address(arrays["rules"], np.int32)
+        self.targets = <int32_t*>address(arrays["targets"], np.int32)
+        self.values = <float*>address(arrays["values"], np.float32)
+        self.group_count = <size_t>arrays["groups"].nbytes // sizeof(Group)
+        self.rule_count = <size_t>arrays["rules"].nbytes // sizeof(Rule) - 1
+        return 0
+
+    def __len__(self):
+        return self.rule_count
+
+    def __iter__(self):
+        return (self[number] for number in range(self.rule_count))
+
+    def __getitem__(self, Py_ssize_t number):
+        if not 0 <= number < len(self):
+            raise IndexError(number)
+        cdef const Rule* rule = self.rules + number
+        cdef const int32_t* features = <const int32_t*>self.layouts.text(rule.layout).start
+        cdef int32_t node = self.groups[rule.group].node, symbol
+        cdef size_t i
+        symbols = []
+        while node:
+            symbols.append(self.nodes[node].symbol)
+            node = self.nodes[node].parent
+        source, gaps = [], []
+        for symbol in reversed(symbols):
+            if symbol < 0:
+                gaps.append(Gap(self.labels[~symbol], len(gaps) + 1))
+            source.append(self.words[symbol] if symbol >= 0 else gaps[len(gaps) - 1])
+        target = [
+            self.words[symbol] if symbol >= 0 else gaps[~symbol]
+            for symbol in self.targets[rule.target_start:rule[1].target_start]
+        ]
+        values = {}
+        for i in range(rule[1].value_start - rule.value_start):
+            name = self.features[features[i]]
+            values[name] = values.get(name, 0.0) + self.values[rule.value_start + i]
+        links = [tuple(map(int, link.split("-"))) for link in self.alignments[rule.alignment].split()]
+        return RuleObject(self.labels[self.groups[rule.group].label], tuple(source), tuple(target), values, tuple(links))
+
+    def rules_for(self, sentence):
+        """The rules to parse a sentence with: for a whole grammar, all of them."""
+        return self
+
+    def to_parts(self):
+        vocabularies = (self.words, self.labels, self.features, self.layouts, self.alignments)
+        return {"arrays": self.arrays} | {name: each.to_parts() for name, each in zip(_VOCABULARIES, vocabularies)}
+
+    @staticmethod
+    def from_parts(parts):
+        cdef Grammar grammar = Grammar.__new__(Grammar)
+        grammar.words, grammar.labels, grammar.features, grammar.layouts, grammar.alignments = [
+            Vocabulary.from_parts(parts[name]) for name in _VOCABULARIES
+        ]
+        grammar.attach(parts["arrays"])
+        return grammar
+
+    @staticmethod
+    def from_rules(rules):
+        builder = GrammarBuilder()
+        for rule in rules:
+            builder.add(rule)
+        return builder.finish()
+
+
+@cython.final
+cdef class GrammarBuilder:
+    def __cinit__(self):
+        self.words, self.labels, self.features = Vocabulary(), Vocabulary(), Vocabulary()
+        self.layouts, self.alignments = Vocabulary(), Vocabulary()
+        table_reset(&self.children, 32)
+        self.nodes.push_back(TrieNode(0, 0, -1, 0, 0))
+
+    cdef int32_t add_group(self, int32_t label, const int32_t* source, size_t length) except -1 nogil:
+        cdef int32_t node = 0, child, symbol, group
+        for symbol in source[:length]:
+            child = table_claim(&self.children, pair_key(node, symbol), self.nodes.size()).value.integer
+            if <size_t>child == self.nodes.size():
+                self.nodes.push_back(TrieNode(0, 0, -1, node, symbol))
+                if symbol >= 0:
+                    self.nodes[node].word_bits |= symbol_bit(symbol)
+                else:
+                    self.nodes[node].label_bits |= symbol_bit(~symbol)
+            node = child
+        group = self.nodes[node].group
+        while group >= 0 and self.groups[group].label != label:
+            group = self.groups[group].next
+        if group < 0:
+            group = self.groups.size()
+            self.groups.push_back(Group(label, node, self.nodes[node].group))
+            self.nodes[node].group = group
+        return group
+
+    cdef int32_t add_layout(self, const int32_t* features, size_t count) except -1 nogil:
+        return self.layouts.add_text(Text(<const char*>features, <const char*>(features + count)))
+
+    cdef int add_rule(
+        self, int32_t group, const int32_t* target, size_t length, int32_t layout, const float* values, Text alignment
+    ) except -1 nogil:
+        cdef size_t count = text_size(self.layouts.text(layout)) // sizeof(int32_t)
+        if self.targets.size() + length >= UINT32_MAX or self.values.size() + count >= UINT32_MAX:
+            raise HieroError("a grammar holds at most 2^32 target symbols and as many feature values; filter it")
+        self.rules.push_back(
+            Rule(group, self.targets.size(), self.values.size(), layout, self.alignments.add_text(alignment))
+        )
+        self.targets.insert(self.targets.end(), <int32_t*>target, <int32_t*>target + length)
+        self.values.insert(self.values.end(), <float*>values, <float*>values + count)
+        return 0
+
+    def add(self, rule):
+        self._check_open()
+        places = {gap.number: place for place, gap in enumerate(rule.gaps)}
+        cdef vector[int32_t] source = [
+            ~self.labels.add(symbol.label) if isinstance(symbol, Gap) else self.words.add(symbol)
+            for symbol in rule.source
+        ]
+        cdef vector[int32_t] target = [
+            ~places[symbol.number] if isinstance(symbol, Gap) else self.words.add(symbol) for symbol in rule.target
+        ]
+        cdef vector[int32_t] features = [self.features.add(name) for name in rule.features]
+        cdef vector[float] values = list(rule.features.values())
+        alignment = " ".join([f"{i}-{j}" for i, j in rule.alignment]).encode()
+        self.add_rule(
+            self.add_group(self.labels.add(rule.label), source.data(), source.size()),
+            target.data(),
+            target.size(),
+            self.add_layout(features.data(), features.size()),
+            values.data(),
+            text_of(alignment),
+        )
+
+    def finish(self):
+        """Hand the arrays to a Grammar, without a copy. Nothing can be added afterwards."""
+        self._check_open()
+        self.finished = True
+        self.rules.push_back(Rule(-1, self.targets.size(), self.values.size(), 0, 0))
+        cdef Grammar grammar = Grammar.__new__(Grammar)
+        grammar.words, grammar.labels, grammar.features = self.words, self.labels, self.features
+        grammar.layouts, grammar.alignments = self.layouts, self.alignments
+        grammar.attach({
+            "children": table_array(&self.children, self),
+            "nodes": as_array(self.nodes.data(), self.nodes.size() * sizeof(TrieNode) // 4, np.int32, self),
+            "groups": as_array(self.groups.data(), self.groups.size() * sizeof(Group) // 4, np.int32, self),
+            "rules": as_array(self.rules.data(), self.rules.size() * sizeof(Rule) // 4, np.int32, self),
+            "targets": as_array(self.targets.data(), self.targets.size(), np.int32, self),
+            "values": as_array(self.values.data(), self.values.size(), np.float32, self),
+        })
+        return grammar
+
+    def _check_open(self):
+        if self.finished:
+            raise ValueError("the grammar is finished")

@@ -1,0 +1,61 @@
+"""Threads over kernels that release the GIL, and progress bars."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD_PER_THREAD = 4
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or the number of cores that this process may use."""
+    if threads:
+        return threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
+    """Like `map`, on threads. Items are drawn only a little ahead, and a result never waits for a later item."""
+    threads = thread_count(threads)
+    if threads == 1:
+        yield from map(work, items)
+        return
+    pending: queue.SimpleQueue[Future[Result] | Exception | None] = queue.SimpleQueue()
+    room = threading.Semaphore(_AHEAD_PER_THREAD * threads)
+    pool = ThreadPoolExecutor(threads)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                room.acquire()
+                pending.put(pool.submit(work, item))  # raises once the consumer has left
+            pending.put(None)
+        except Exception as error:
+            pending.put(error)
+
+    # A daemon, since it may be waiting on standard input when the program ends.
+    threading.Thread(target=feed, daemon=True).start()
+    try:
+        while (future := pending.get()) is not None:
+            if isinstance(future, Exception):
+                raise future
+            yield future.result()
+            room.release()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        room.release()
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None, shown: bool = True) -> Iterable[Item]:
+    """Draw a bar on standard error, if that is a terminal."""
+    if not shown:
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, description, total, leave=False, disable=None)

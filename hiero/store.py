@@ -1,0 +1,94 @@
+"""The one binary format: a tree of JSON values and flat arrays in one versioned, checksummed file.
+
+A model is a folder that holds this file. One rename replaces it, so a reader sees the old model or the new.
+"""
+
+import json
+import mmap
+import os
+import struct
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import xxhash
+
+from hiero.errors import InputError
+from hiero.text.files import FilePath, write_bytes
+
+# A tree of dicts and lists, whose leaves are arrays of numbers or JSON values.
+Parts = dict[str, Any]
+
+FORMAT_VERSION = 1
+FILE_NAME = "model.bin"
+
+_MAGIC = b"hiero-mt"
+_HEADER = struct.Struct("<8sQ")  # magic, format version
+_TRAILER = struct.Struct("<QQ")  # where the JSON tree starts, checksum of everything before the checksum
+_ALIGNMENT = 64
+_ARRAY = "$array"
+
+
+def save(folder: FilePath, kind: str, parts: Parts) -> None:
+    with write_bytes(Path(folder) / FILE_NAME) as stream:
+        checksum = xxhash.xxh3_64()
+
+        def write(data: bytes | memoryview) -> None:
+            stream.write(data)
+            checksum.update(data)
+
+        def write_array(array: np.ndarray) -> Parts:
+            write(bytes(-stream.tell() % _ALIGNMENT))
+            place = {_ARRAY: [array.dtype.str, array.shape, stream.tell()]}
+            write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+            return place
+
+        write(_HEADER.pack(_MAGIC, FORMAT_VERSION))
+        tree = json.dumps({"kind": kind, "parts": parts}, default=write_array).encode()
+        write(tree + struct.pack("<Q", stream.tell()))
+        stream.write(struct.pack("<Q", checksum.intdigest()))
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def load(folder: FilePath, *kinds: str) -> tuple[str, Parts]:
+    """Map a stored model, which must be of one of the kinds. Return its kind, and its parts with read-only arrays."""
+    path = Path(folder) / FILE_NAME
+    if not path.is_file():
+        raise InputError(folder, None, f"not a model folder: there is no {FILE_NAME} in it")
+    with open(path, "rb") as stream:
+        tree_start = _verify(path, stream)
+        memory = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def map_array(node: Parts) -> Any:
+        if not isinstance(node.get(_ARRAY), list):
+            return node
+        dtype, shape, start = node[_ARRAY]
+        return np.frombuffer(memory, dtype, int(np.prod(shape)), start).reshape(shape)
+
+    tree = json.loads(memory[tree_start : -_TRAILER.size], object_hook=map_array)
+    if tree["kind"] not in kinds:
+        raise InputError(folder, None, f"its kind is '{tree['kind']}', but this needs '{' or '.join(kinds)}'")
+    return tree["kind"], tree["parts"]
+
+
+def _verify(path: Path, stream: IO[bytes]) -> int:
+    """Check the file by reading it, which leaves the mapped pages untouched. Return where its tree starts."""
+    damaged = InputError(path, None, "the model is truncated or damaged; copy or build it again")
+    size = os.fstat(stream.fileno()).st_size
+    if size < _HEADER.size + _TRAILER.size:
+        raise damaged
+    magic, version = _HEADER.unpack(stream.read(_HEADER.size))
+    if magic != _MAGIC:
+        raise damaged
+    if version > FORMAT_VERSION:
+        raise InputError(path, None, f"format version {version} is later than this release reads; upgrade hiero-mt")
+    stream.seek(size - _TRAILER.size)
+    tree_start, expected = _TRAILER.unpack(stream.read())
+    stream.seek(0)
+    checksum = xxhash.xxh3_64()
+    while piece := stream.read(min(1 << 17, size - 8 - stream.tell())):
+        checksum.update(piece)
+    if checksum.intdigest() != expected:
+        raise damaged
+    return int(tree_start)

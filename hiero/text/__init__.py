@@ -1,0 +1,1 @@
+"""Files, vocabularies, corpora and the preparation of raw text."""

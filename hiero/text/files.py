@@ -1,0 +1,140 @@
+"""Every text file is read and written here: UTF-8, perhaps compressed, with lines that end at LF alone."""
+
+import codecs
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from hiero.errors import InputError
+
+FilePath = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+
+_BLOCK_SIZE = 1 << 20
+_COMPRESSED = (".gz", ".xz", ".zst", ".bz2")
+_TOKEN = re.compile(r"[^ \t-\r]+")
+
+
+def split_tokens(line: str) -> list[str]:
+    """Split at ASCII white space only, so that a no-break space never shifts an alignment link."""
+    return _TOKEN.findall(line)
+
+
+def _open(path: FilePath, mode: str) -> IO[bytes]:
+    if path == STANDARD_STREAM:
+        # Unbuffered, so that a read returns whatever has arrived and holds no lock at exit.
+        return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
+    if not os.fspath(path).endswith(_COMPRESSED):
+        return open(path, mode)
+    from xopen import xopen  # slow to import, and not needed to translate
+
+    return cast(IO[bytes], xopen(os.fspath(path), mode, threads=0))  # type: ignore[call-overload]
+
+
+def read_bytes(path: FilePath) -> Iterator[bytes]:
+    """Yield a file's decompressed bytes, a piece at a time."""
+    try:
+        with _open(path, "rb") as stream:
+            while piece := stream.read(_BLOCK_SIZE):
+                yield piece
+    except Exception as error:  # each decompressor has errors of its own
+        raise InputError(path, None, f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def read_blocks(path: FilePath) -> Iterator[tuple[int, bytes]]:
+    """Yield runs of whole lines, checked as UTF-8, each with the number of its first line."""
+    number = 1
+    for block in _whole_lines(read_bytes(path)):
+        if number == 1:
+            block = block.removeprefix(codecs.BOM_UTF8)
+        try:
+            block.decode()
+        except UnicodeDecodeError as error:
+            line = number + block.count(b"\n", 0, error.start)
+            raise InputError(path, line, f"byte {block[error.start]:#04x} is not UTF-8; save it as UTF-8") from None
+        if block:
+            yield number, block
+        number += block.count(b"\n")
+
+
+def _whole_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    held: list[bytes | memoryview] = []
+    for piece in pieces:
+        cut = piece.rfind(b"\n") + 1
+        if cut:
+            yield b"".join([*held, memoryview(piece)[:cut]])
+            held.clear()
+        held.append(piece[cut:])
+    yield b"".join(held)
+
+
+def block_lines(block: bytes) -> list[str]:
+    """The lines of a block, without their endings."""
+    return [line.removesuffix("\r") for line in block.decode().removesuffix("\n").split("\n")]
+
+
+def read_lines(path: FilePath) -> Iterator[str]:
+    for _, block in read_blocks(path):
+        yield from block_lines(block)
+
+
+def common_length(files: Sequence[tuple[FilePath, int, int]]) -> int:
+    """The number of lines that parallel files share, given each as (path, lines, last line that is not blank).
+
+    Surplus blank lines at the end of a file shift nothing, so they are let go.
+    """
+    short_path, length, _ = min(files, key=lambda file: file[1])
+    for path, lines, last_filled in files:
+        if last_filled > length:
+            name = "standard input" if short_path == STANDARD_STREAM else short_path
+            raise InputError(path, length + 1, f"the file has {lines} lines but {name} has {length}")
+    return length
+
+
+def read_parallel_lines(paths: Sequence[FilePath]) -> list[list[str]]:
+    """Read files whose lines correspond, and refuse them if their lengths differ."""
+    texts = [list(read_lines(path)) for path in paths]
+    filled = [next((n for n in range(len(text), 0, -1) if text[n - 1].strip()), 0) for text in texts]
+    length = common_length(list(zip(paths, map(len, texts), filled, strict=True)))
+    return [text[:length] for text in texts]
+
+
+@contextmanager
+def write_bytes(path: FilePath) -> Iterator[IO[bytes]]:
+    """Open an output that appears whole when the block ends, or not at all."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device cannot be replaced
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    final = Path(path).resolve()
+    partial = final.with_name(f".partial-{os.urandom(4).hex()}-{Path(path).name}")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with _open(partial, "wb") as stream:
+            yield stream
+        partial.replace(final)
+    except OSError as error:
+        raise InputError(path, None, f"cannot be written: {error.strerror or error}") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+@contextmanager
+def write_text(path: FilePath) -> Iterator[IO[str]]:
+    """`write_bytes` for strings."""
+    with write_bytes(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="\n")
+        try:
+            yield text
+        finally:
+            text.detach()

@@ -1,0 +1,142 @@
+"""The decoder's input: a word lattice, of which a sentence is the simplest case, and its PLF format."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from hiero.errors import HieroError, InputError
+from hiero.text.files import FilePath, block_lines, read_blocks, split_tokens
+
+EPSILON = "*EPS*"
+COST = "LatticeCost_0"
+
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_FEATURE = re.compile(rf"\s*({_STRING})\s*:\s*({_NUMBER})\s*(?:,|$)", re.ASCII)
+_ARC = re.compile(
+    rf"\(\s*({_STRING})\s*,\s*(?:(?:({_NUMBER})|\{{((?:{_STRING}|[^'\"{{}}])*)\}})\s*,\s*)?(\d{{1,9}})\s*,?\s*\)\s*,?\s*",
+    re.ASCII,
+)
+_OPEN = re.compile(r"\s*\(\s*")
+_CLOSE = re.compile(r"\)\s*,?\s*")
+_LARGEST = 3e38  # values are kept as 32-bit floats
+
+
+class Arc(NamedTuple):
+    start: int
+    end: int
+    word: str | None  # None for an empty arc
+    features: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Arcs in the order of their starts, each going forward; paths run from node 0 to node `final`."""
+
+    arcs: Sequence[Arc]
+    final: int
+
+    @classmethod
+    def from_words(cls, words: Sequence[str]) -> Self:
+        nothing: dict[str, float] = {}
+        return cls([Arc(place, place + 1, word, nothing) for place, word in enumerate(words)], len(words))
+
+    @classmethod
+    def from_plf(cls, line: str) -> Self:
+        if not line.strip():
+            return cls([], 0)
+        arcs: list[Arc] = []
+        node, at = 0, _expect(_OPEN, line, 0, "'('")
+        while opened := _OPEN.match(line, at):
+            at = opened.end()
+            while arc := _ARC.match(line, at):
+                arcs.append(_arc(node, *arc.groups()))
+                at = arc.end()
+            at = _expect(_CLOSE, line, at, "an arc ('word', cost, distance) or ')'")
+            node += 1
+        if _expect(_CLOSE, line, at, "'(' or ')'") < len(line):
+            raise HieroError("text follows the end of the lattice")
+        for each in arcs:
+            if not each.start < each.end <= node:
+                raise HieroError(f"an arc from node {each.start} ends at node {each.end}, of {node}")
+        return cls(arcs, node)
+
+    def without_empty_arcs(self, weights: Mapping[str, float]) -> Self:
+        """The same strings, each empty arc folded into the words beside it; of parallel empty paths, the best.
+
+        If a whole path is empty, it stays as one empty arc from the first node to the last.
+        """
+        if all(arc.word is not None for arc in self.arcs):
+            return self
+
+        def score(features: Mapping[str, float]) -> float:
+            return math.fsum(weights.get(name, 0.0) * value for name, value in features.items())
+
+        # skips[i][j] has the features of the best empty path from i to j.
+        skips: list[dict[int, Mapping[str, float]]] = [{node: {}} for node in range(self.final + 1)]
+        leaving: list[list[Arc]] = [[] for _ in skips]
+        for arc in reversed(self.arcs):
+            if arc.word is not None:
+                leaving[arc.start].insert(0, arc)
+                continue
+            for end, later in skips[arc.end].items():
+                features = _added(arc.features, later)
+                if end not in skips[arc.start] or score(features) > score(skips[arc.start][end]):
+                    skips[arc.start][end] = features
+
+        arcs = [Arc(0, self.final, None, skips[0][self.final])] if self.final in skips[0] else []
+        for start, reached in enumerate(skips):
+            for node, before in reached.items():
+                for arc in leaving[node]:
+                    arcs.append(Arc(start, arc.end, arc.word, _added(before, arc.features)))
+                    if arc.end < self.final and (after := skips[arc.end].get(self.final)) is not None:
+                        arcs.append(Arc(start, self.final, arc.word, _added(arcs[-1].features, after)))
+        return type(self)(arcs, self.final)
+
+
+def _added(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+    return {name: first.get(name, 0.0) + second.get(name, 0.0) for name in {**first, **second}}
+
+
+def _expect(pattern: re.Pattern[str], line: str, at: int, wanted: str) -> int:
+    if match := pattern.match(line, at):
+        return match.end()
+    raise HieroError(f"malformed lattice: expected {wanted} at column {at + 1}")
+
+
+def _unquote(string: str) -> str:
+    return re.sub(r"\\(.)", r"\1", string[1:-1]) if "\\" in string else string[1:-1]
+
+
+def _arc(node: int, quoted: str, cost: str | None, named: str | None, distance: str) -> Arc:
+    features = {COST: float(cost)} if cost else {}
+    named, at = (named or "").strip(), 0
+    while at < len(named):
+        if not (feature := _FEATURE.match(named, at)):
+            raise HieroError(f"malformed lattice: expected 'Name': value in {{{named}}}")
+        features[_unquote(feature[1])] = float(feature[2])
+        at = feature.end()
+    if any(abs(value) > _LARGEST for value in features.values()):
+        raise HieroError(f"the cost of {quoted} is too large")
+    word = _unquote(quoted)
+    for name in (word, *features):
+        if split_tokens(name) != [name]:
+            raise HieroError(f"malformed lattice: '{name}' is empty or has a space in it")
+    return Arc(node, node + int(distance), None if word == EPSILON else word, features)
+
+
+def read_lattices(path: FilePath, input_format: str = "text") -> Iterator[Lattice]:
+    """One lattice a line, from tokenised `text` or from `plf`."""
+    for first, block in read_blocks(path):
+        if input_format == "text":
+            yield from (Lattice.from_words(split_tokens(line)) for line in block_lines(block))
+            continue
+        lattices: list[Lattice] = []  # check all that has arrived before any of it is translated
+        try:
+            for line in block_lines(block):
+                lattices.append(Lattice.from_plf(line))
+        except HieroError as error:
+            raise InputError(path, first + len(lattices), str(error)) from None
+        yield from lattices
