@@ -1,0 +1,1 @@
+"""Word alignment: links, the models that learn them, and their evaluation."""

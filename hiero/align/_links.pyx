@@ -1,0 +1,67 @@
+"""Links to and from their text form, `0-0 1-2`."""
+
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memchr
+from libcpp.algorithm cimport sort, unique
+from libcpp.string cimport string, to_string
+from libcpp.vector cimport vector
+
+from hiero._core.arrays cimport address, as_array
+from hiero._core.scan cimport Text, next_line, next_token, parse_index, text_of, text_size, text_string
+from hiero._core.table cimport pair_key
+
+import numpy as np
+
+from hiero.errors import InputError
+
+
+cdef inline bint parse_link(Text token, uint64_t* link) noexcept nogil:
+    cdef const char* dash = <const char*>memchr(token.start, c'-', text_size(token))
+    if not dash:
+        return False
+    cdef int64_t source = parse_index(Text(token.start, dash)), target = parse_index(Text(dash + 1, token.end))
+    link[0] = pair_key(source, target)
+    return source >= 0 and target >= 0
+
+
+def parse_block(bytes block, path, int64_t first_line):
+    """The links of a run of lines, sorted and without repeats, and how many each line has."""
+    cdef Text rest = text_of(block), line, token
+    cdef vector[uint64_t] found
+    cdef vector[int32_t] links
+    cdef vector[int64_t] lengths
+    cdef uint64_t link
+    while next_line(&rest, &line):
+        found.clear()
+        while next_token(&line, &token):
+            if not parse_link(token, &link):
+                cause = f"'{text_string(token)[:40]}' is not a link of the form 0-1"
+                raise InputError(path, first_line + <int64_t>lengths.size(), cause)
+            found.push_back(link)
+        sort(found.begin(), found.end())
+        found.erase(unique(found.begin(), found.end()), found.end())
+        for link in found:
+            links.push_back(link >> 32)
+            links.push_back(<uint32_t>link)
+        lengths.push_back(found.size())
+    return (
+        as_array(links.data(), links.size(), np.int32, None).reshape(-1, 2),
+        as_array(lengths.data(), lengths.size(), np.int64, None),
+    )
+
+
+def format_block(links, offsets):
+    """One line for each run of links between two offsets."""
+    cdef const int32_t* positions = <const int32_t*>address(links, np.int32)
+    cdef const int64_t* starts = <const int64_t*>address(offsets, np.int64)
+    cdef int64_t pair, link
+    cdef string text
+    for pair in range(len(offsets) - 1):
+        for link in range(starts[pair], starts[pair + 1]):
+            if link > starts[pair]:
+                text.push_back(c' ')
+            text.append(to_string(positions[2 * link]))
+            text.push_back(c'-')
+            text.append(to_string(positions[2 * link + 1]))
+        text.push_back(c'\n')
+    return <bytes>text
