@@ -1,0 +1,10 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.text.vocabulary import Vocabulary
+
+class LineFormatter:
+    def __init__(self, vocabulary: Vocabulary) -> None: ...
+    def lines(
+        self, words: NDArray[np.int32], probabilities: NDArray[np.float32], backoffs: NDArray[np.float32]
+    ) -> NDArray[np.uint8]: ...

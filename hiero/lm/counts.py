@@ -1,0 +1,123 @@
+"""Counting the n-grams of every length, without hashing or comparing them.
+
+Keep the text's positions sorted by the n-gram that starts there. Dealing them out to the words before them, in that
+order, sorts them by (n+1)-gram. So each length costs a few linear sweeps, and an n-gram is just its first word and
+the number of its suffix.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.errors import HieroError
+from hiero.lm._count import extend_left, link_contexts, look_left
+from hiero.lm.ngrams import BEGIN, END, MARKERS, UNKNOWN
+from hiero.parallel import ordered_map, thread_count
+from hiero.text.corpus import Corpus, offsets_of
+
+Integers = NDArray[np.int32]
+UNKNOWN_WORD, BEGIN_WORD, END_WORD = map(MARKERS.index, (UNKNOWN, BEGIN, END))
+
+_MAX_TOKENS = 2**31 - 1
+_LARGEST_SHARE = 1 << 25  # of a sweep, so that no kernel call is long
+
+
+@dataclass(eq=False)
+class Level:
+    """The n-grams of one length, sorted. A unigram's number is its word's."""
+
+    starts: Integers  # for each word, the first n-gram that starts with it; then the number of n-grams
+    suffixes: Integers  # the number, one level down, of all but the first word
+    contexts: Integers  # the same for all but the last word
+    counts: Integers
+    adjusted: Integers  # how many different words come before; the count at the top level and after <s>
+
+    def first_words(self) -> Integers:
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+
+def in_shares(work: Callable[[int, int], None], offsets: Integers, threads: int | None) -> None:
+    """Call `work(first, end)` on runs of rows of about equal size, on threads."""
+    for _ in ordered_map(lambda share: work(*share), _shares(offsets, threads), threads):
+        pass
+
+
+def _shares(offsets: Integers, threads: int | None) -> Iterable[tuple[int, int]]:
+    count = max(thread_count(threads), int(offsets[-1]) // _LARGEST_SHARE)
+    cuts = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], count + 1).astype(offsets.dtype))
+    return pairwise([*cuts[:-1].tolist(), len(offsets) - 1])
+
+
+def count_ngrams(corpus: Corpus, order: int, threads: int | None = None) -> tuple[NDArray[np.intp], list[Level]]:
+    """Return the words of the corpus that occur, which the levels number after the markers, and the levels."""
+    if len(corpus.words) + 2 * len(corpus) >= _MAX_TOKENS:
+        raise HieroError(f"the text has more than {_MAX_TOKENS:,} tokens, sentence boundaries included")
+    occurs = np.zeros(len(corpus.vocabulary), bool)
+    occurs[corpus.words] = True
+    numbers = np.cumsum(occurs, dtype=np.int32) + (len(MARKERS) - 1)
+    text = _with_markers(numbers[corpus.words], corpus.offsets)
+    words = len(MARKERS) + int(occurs.sum())
+
+    # The empty n-gram is found after every word.
+    zero, everywhere = np.zeros(1, np.int32), np.array([len(text)], np.int32)
+    levels = [Level(np.zeros(words + 1, np.int32), zero, zero, everywhere, everywhere)]
+    positions = np.arange(1, len(text) + 1, dtype=np.int32)
+    for length in range(1, order + 1):
+        level, positions = _next_level(text, positions, levels[-1], threads)
+        if length > 1:
+            _link(level, levels[-1], threads)
+        levels.append(level)
+    levels[1].adjusted = levels[1].adjusted.copy()  # at the top level it is the array of counts
+    levels[1].adjusted[:END_WORD] = 0  # <unk> and <s> are never predicted
+    return np.flatnonzero(occurs), levels[1:]
+
+
+def _with_markers(words: Integers, offsets: NDArray[np.int64]) -> Integers:
+    """One <unk>, so that every word has a unigram, and then each sentence between <s> and </s>."""
+    begins = 1 + offsets + 2 * np.arange(len(offsets))
+    text = np.full(begins[-1], -1, np.int32)
+    text[0], text[begins[:-1]], text[begins[1:] - 1] = UNKNOWN_WORD, BEGIN_WORD, END_WORD
+    text[text < 0] = words
+    return text
+
+
+def _link(level: Level, lower: Level, threads: int | None) -> None:
+    in_shares(lambda first, end: link_contexts(level, lower, first, end), level.starts, threads)
+
+
+def _next_level(text: Integers, positions: Integers, lower: Level, threads: int | None) -> tuple[Level, Integers]:
+    """Extend each n-gram to the left, which also gives `lower` its adjusted counts. Contexts are left at 0."""
+    words = len(lower.starts) - 1
+    skipped = int(lower.starts[END_WORD])  # nothing comes before <unk> or <s>
+    offsets = np.zeros(len(lower.counts) + 1, np.int32)
+    np.cumsum(lower.counts, out=offsets[1:])
+    shares = [(skipped + first, skipped + end) for first, end in _shares(offsets[skipped:], threads)]
+    runs = [(slice(first, end), slice(offsets[first], offsets[end])) for first, end in shares]
+    del offsets
+    preceding = np.empty_like(positions)
+    lower.adjusted = lower.counts.copy()
+
+    def tally(share: int) -> Integers:
+        ngrams, places = runs[share]
+        counts, extensions = lower.counts[ngrams], lower.adjusted[ngrams]
+        return look_left(text, positions[places], counts, preceding[places], extensions, words)
+
+    tallies = np.stack(list(ordered_map(tally, range(len(runs)), threads)))
+    # Lay the results out by word, and within a word by share.
+    occurrence_starts, ngram_starts = (offsets_of(tallies[:, :, column].T.ravel()) for column in (0, 1))
+    for column, starts in enumerate((occurrence_starts, ngram_starts)):
+        tallies[:, :, column] = starts[:-1].reshape(words, -1).T
+    tallies[:, :, 2] = -1
+    suffixes, contexts, counts = (np.zeros(ngram_starts[-1], np.int32) for _ in range(3))
+    new_positions = np.empty(occurrence_starts[-1], np.int32)
+
+    def deal(share: int) -> None:
+        ngrams, places = runs[share]
+        sources = positions[places], lower.counts[ngrams], preceding[places]
+        extend_left(*sources, ngrams.start, tallies[share], new_positions, suffixes, counts)
+
+    list(ordered_map(deal, range(len(runs)), threads))
+    return Level(ngram_starts[:: len(runs)].astype(np.int32), suffixes, contexts, counts, counts), new_positions
