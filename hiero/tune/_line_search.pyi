@@ -1,0 +1,15 @@
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.tune.candidates import Candidates
+
+class LineSearch:
+    def __init__(self, candidates: Candidates, scores: NDArray[np.float64], repeats: Iterable[int]) -> None: ...
+    @property
+    def bleu(self) -> float: ...
+    def move(self, slopes: NDArray[np.float32], step: float) -> None: ...
+    def best_step(
+        self, slopes: NDArray[np.float32], reach: float, linear: float = 0, quadratic: float = 0
+    ) -> tuple[float, float]: ...

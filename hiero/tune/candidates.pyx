@@ -1,0 +1,58 @@
+"""The pooled translations as the optimisers see them."""
+
+from hiero._core.arrays cimport address
+
+import numpy as np
+
+from hiero.evaluate.bleu import corpus_bleu
+
+
+cdef class Candidates:
+    """A sparse matrix with a row for each translation, and each row's BLEU statistics.
+
+    Sentence `i` has the rows from `offsets[i]` up to `offsets[i + 1]`, and at least one.
+    `shares` says for each feature in what part of the rows it is not 0.
+    """
+
+    def __init__(self, offsets, row_offsets, features, values, statistics, shares):
+        self.offsets, self.statistics, self.shares = offsets, statistics, shares
+        self.arrays = row_offsets, features, values
+        self.sentences = len(offsets) - 1
+        self.first_row = <const int64_t*>address(offsets, np.int64)
+        self.first_entry = <const int64_t*>address(row_offsets, np.int64)
+        self.features = <const int32_t*>address(features, np.int32)
+        self.values = <const float*>address(values, np.float32)
+        self.bleu_rows = <const float*>address(statistics, np.float32)
+
+    def __len__(self):
+        """The number of sentences."""
+        return self.sentences
+
+    def scores(self, weights):
+        if weights.shape != self.shares.shape:
+            raise ValueError("each feature needs one weight")
+        cdef const double* factors = <const double*>address(weights, np.float64)
+        cdef int64_t rows = self.first_row[self.sentences], row
+        scores = np.empty(rows)
+        cdef double* out = <double*>address(scores, np.float64)
+        with nogil:
+            for row in range(rows):
+                out[row] = row_score(self, row, factors)
+        return scores
+
+    def chosen(self, weights):
+        """The best row of each sentence; of equals, the first."""
+        scores = self.scores(weights)
+        starts = self.offsets[:self.sentences]
+        tops = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), np.diff(self.offsets)))
+        return tops[np.searchsorted(tops, starts)]
+
+    def bleu(self, weights):
+        return corpus_bleu(self.statistics[self.chosen(weights)])
+
+    def size_of(self, weights):
+        """A norm in which a weight counts by how often its feature tells translations apart."""
+        return float(np.sqrt((self.shares * weights * weights).sum()))
+
+    def normalized(self, weights):
+        return weights / (self.size_of(weights) or 1)

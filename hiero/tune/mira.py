@@ -1,0 +1,33 @@
+"""Batch MIRA on k-best lists (Cherry and Foster 2012)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.parallel import ordered_map
+from hiero.tune._online import OnlineLearner
+from hiero.tune.candidates import Candidates
+from hiero.tune.settings import TuningSettings
+
+_RUNS = 4
+_PASSES = 8
+_SIZE = 2.0  # of the starting weights, against margins that are counted in words
+_LARGEST_STEP = 0.01
+_DECAY = 0.99  # of the background in which a sentence's BLEU is measured
+
+
+def mira(
+    candidates: Candidates, start: NDArray[np.float64], settings: TuningSettings, random: np.random.Generator
+) -> NDArray[np.float64]:
+    """The mean of several runs, each through the sentences in orders of its own."""
+    typical = candidates.statistics[candidates.chosen(start)].mean(axis=0, dtype=np.float64)
+
+    def run(random: np.random.Generator) -> NDArray[np.float64]:
+        learner = OnlineLearner(candidates, _SIZE * start)
+        background = 1 + typical / (1 - _DECAY)
+        for _ in range(_PASSES):
+            order = random.permutation(len(candidates))
+            learner.mira_pass(order, background, _LARGEST_STEP / settings.regularization, _DECAY)
+        return learner.average()
+
+    mean: NDArray[np.float64] = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
+    return mean
