@@ -1,6 +1,7 @@
 """The scores that are reported. BLEU, chrF and TER are sacreBLEU's, which is imported only when they are asked for."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -128,7 +129,8 @@ def _spelling_score(name: str, hypotheses: Sequence[str], references: References
 
     exact = edits = characters = 0
     for lines in zip(hypotheses, *references, strict=True):
-        hypothesis, *wanted = (" ".join(split_tokens(line.lower() if lowercase else line)) for line in lines)
+        composed = (unicodedata.normalize("NFC", line.lower() if lowercase else line) for line in lines)
+        hypothesis, *wanted = (" ".join(split_tokens(line)) for line in composed)
         distance, length = min((Levenshtein.distance(hypothesis, line), len(line)) for line in wanted)
         exact += distance == 0
         edits += distance

@@ -15,7 +15,7 @@ _RUNS = 4
 _DRAWN, _KEPT = 500, 50  # pairs for each sentence; those kept differ most in BLEU
 _PASSES = 2
 _SIZE = 2.0  # of the starting weights, against margins that are log odds
-_RATE = 1.0  # shared among the sentences, so that a few move the weights as far as many do
+_RATE = 3.0  # shared among the sentences, so that a few move the weights as far as many do
 
 
 def pro(
@@ -44,4 +44,5 @@ def _sample(bleus: NDArray[np.float64], first: int, end: int, random: np.random.
     leads = bleus[pairs[:, 0]] - bleus[pairs[:, 1]]
     pairs[leads < 0] = pairs[leads < 0, ::-1]
     widest = np.argsort(-np.abs(leads), kind="stable")[:_KEPT]
-    return pairs.take(widest[leads[widest] != 0], axis=0)
+    kept: NDArray[np.int64] = pairs[widest[leads[widest] != 0]]
+    return kept
