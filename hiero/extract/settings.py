@@ -1,0 +1,43 @@
+"""What counts as a rule, and how rules are scored and pruned."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from hiero.errors import HieroError
+
+Smoothing = Literal["relative-frequency", "good-turing", "kneser-ney"]
+
+_UNBOUNDED = 2**31 - 1
+# The kernels keep a span in a 64-bit mask, and have room for four gaps.
+_RANGES = {
+    "max_span": (1, 63),
+    "max_symbols": (1, 63),
+    "max_gaps": (0, 4),
+    "min_aligned": (0, 63),
+    "max_targets": (0, _UNBOUNDED),
+    "sample": (0, _UNBOUNDED),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_span: int = 10  # words on each side of the phrase pair that a rule comes from
+    max_symbols: int = 5  # words and gaps in a source side
+    max_gaps: int = 2
+    min_aligned: int = 1  # aligned words in a source side
+    adjacent_gaps: bool = False  # may gaps stand side by side in the source?
+    loose: bool = False  # may a rule have unaligned words at its edges? Its gaps never do.
+    max_targets: int = 30  # rules kept for each source side; 0 keeps all
+    smoothing: Smoothing = "kneser-ney"
+    significance: float | None = None  # by how much a rule's -ln p must pass that of a pair of words seen once
+    sample: int = 300  # occurrences of a source side that an index reads; 0 reads all
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise HieroError(f"{name.replace('_', '-')} must be from {least} to {most}, not {value}")
+        if self.smoothing not in get_args(Smoothing):
+            raise HieroError(f"smoothing must be one of {', '.join(get_args(Smoothing))}, not '{self.smoothing}'")
+        if self.significance is not None and not math.isfinite(self.significance):
+            raise HieroError(f"significance must be a finite number, not {self.significance}")
