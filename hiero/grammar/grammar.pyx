@@ -5,7 +5,7 @@ from libc.stdint cimport UINT32_MAX
 
 from hiero._core.arrays cimport address, as_array
 from hiero._core.scan cimport text_of, text_size
-from hiero._core.table cimport pair_key, table_array, table_claim, table_reset, table_view
+from hiero._core.table cimport Slot, pair_key, table_array, table_claim, table_find, table_reset, table_view
 
 import numpy as np
 
@@ -66,7 +66,21 @@ cdef class Grammar:
             name = self.features[features[i]]
             values[name] = values.get(name, 0.0) + self.values[rule.value_start + i]
         links = [tuple(map(int, link.split("-"))) for link in self.alignments[rule.alignment].split()]
-        return RuleObject(self.labels[self.groups[rule.group].label], tuple(source), tuple(target), values, tuple(links))
+        label = self.labels[self.groups[rule.group].label]
+        return RuleObject(label, tuple(source), tuple(target), values, tuple(links))
+
+    def unary_groups(self):
+        """(group, label, label of the gap) for each group whose source side is a lone gap."""
+        cdef const Slot* child
+        cdef int32_t label, group
+        found = []
+        for label in range(<int32_t>len(self.labels)):
+            child = table_find(&self.children, pair_key(0, ~label))
+            group = self.nodes[child.value.integer].group if child else -1
+            while group >= 0:
+                found.append((group, self.labels[self.groups[group].label], self.labels[label]))
+                group = self.groups[group].next
+        return found
 
     def rules_for(self, sentence):
         """The rules to parse a sentence with: for a whole grammar, all of them."""

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -138,3 +138,10 @@ def write_text(path: FilePath) -> Iterator[IO[str]]:
             yield text
         finally:
             text.detach()
+
+
+def print_lines(texts: Iterable[str]) -> None:
+    """Write each text to standard output as soon as it is ready, in UTF-8 whatever the locale."""
+    for text in texts:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()

@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from hiero.errors import HieroError, InputError
-from hiero.text.files import FilePath, block_lines, read_blocks, split_tokens
+from hiero.text.files import STANDARD_STREAM, FilePath, block_lines, read_blocks, split_tokens
 
 EPSILON = "*EPS*"
 COST = "LatticeCost_0"
+MOST_NODES = 10_000
 
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -37,6 +38,10 @@ class Lattice:
 
     arcs: Sequence[Arc]
     final: int
+
+    def __post_init__(self) -> None:
+        if self.final > MOST_NODES:
+            raise HieroError(f"an input has at most {MOST_NODES:,} words or lattice nodes, not {self.final:,}")
 
     @classmethod
     def from_words(cls, words: Sequence[str]) -> Self:
@@ -127,16 +132,20 @@ def _arc(node: int, quoted: str, cost: str | None, named: str | None, distance: 
     return Arc(node, node + int(distance), None if word == EPSILON else word, features)
 
 
-def read_lattices(path: FilePath, input_format: str = "text") -> Iterator[Lattice]:
+def parse_lattices(
+    lines: Iterable[str], input_format: str = "text", path: FilePath = STANDARD_STREAM, first_line: int = 1
+) -> list[Lattice]:
     """One lattice a line, from tokenised `text` or from `plf`."""
-    for first, block in read_blocks(path):
-        if input_format == "text":
-            yield from (Lattice.from_words(split_tokens(line)) for line in block_lines(block))
-            continue
-        lattices: list[Lattice] = []  # check all that has arrived before any of it is translated
-        try:
-            for line in block_lines(block):
-                lattices.append(Lattice.from_plf(line))
-        except HieroError as error:
-            raise InputError(path, first + len(lattices), str(error)) from None
-        yield from lattices
+    lattices: list[Lattice] = []
+    try:
+        for line in lines:
+            lattices.append(Lattice.from_plf(line) if input_format == "plf" else Lattice.from_words(split_tokens(line)))
+    except HieroError as error:
+        raise InputError(path, first_line + len(lattices), str(error)) from None
+    return lattices
+
+
+def read_lattices(path: FilePath, input_format: str = "text") -> Iterator[Lattice]:
+    """Stream a file's lattices. All that has arrived is checked before any of it is yielded."""
+    for first_line, block in read_blocks(path):
+        yield from parse_lattices(block_lines(block), input_format, path, first_line)

@@ -1,0 +1,331 @@
+"""CKY+ over a rule trie, for any synchronous grammar and a lattice.
+
+Starts are taken from right to left, so all that lies after a point is complete when a rule reaches it. A rule is then
+matched in one descent of the trie, and no dotted item is stored (Sennrich 2014).
+"""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, int64_t, uint64_t
+
+from hiero._core.heap cimport Heap, heap_pop, heap_push, key_index
+from hiero._core.table cimport Slot, Table, hash_bytes, pair_key, table_find
+from hiero.grammar.grammar cimport Grammar, Group, TrieNode, symbol_bit
+from hiero.text.vocabulary cimport Vocabulary
+
+import threading
+
+from hiero.errors import HieroError
+from hiero.grammar.builtin import PHRASE_LABEL, STRUCTURE
+from hiero.grammar.unary import plan_unary_rules
+
+MOST_STEPS = 100_000_000
+
+cdef enum:
+    COPY_GROUP = 0  # the two groups of STRUCTURE
+    EMPTY_GROUP = 1
+    HIDDEN = -1
+
+cdef struct UnaryStep:
+    int32_t tail, head, grammar, group
+
+cdef struct Waiting:
+    int32_t slot
+    ChartEdge edge
+
+# A grammar as one input sees it.
+cdef struct Trie:
+    int32_t number
+    bint is_glue
+    const Table* children
+    const TrieNode* nodes
+    const Group* groups
+    vector[int32_t] arc_words  # in the grammar's numbering, or -1
+    vector[int32_t] own_labels  # the same for the parser's labels
+    vector[int32_t] entry_slots  # by the grammar's labels
+
+
+@cython.final
+cdef class Chart:
+    def __len__(self):
+        """The number of edges."""
+        return self.edges.size()
+
+
+@cython.final
+cdef class Parser:
+    """Parses with some fixed grammars, and more that each input may bring. Any number of threads may share it."""
+    cdef readonly tuple grammars
+    cdef Vocabulary labels
+    cdef int32_t glue, goal, max_span
+    cdef vector[int32_t] entry_slots, slot_labels
+    cdef vector[vector[UnaryStep]] unary_steps  # by their tail slots
+    cdef object workspaces
+
+    def __init__(self, grammars, glue, str goal, int32_t max_span):
+        """`glue` is a grammar for spans from the first node, however long, or None. A `max_span` of 0 is no limit."""
+        self.grammars = (STRUCTURE, *grammars) + (() if glue is None else (glue,))
+        self.glue = -1 if glue is None else len(self.grammars) - 1
+        self.max_span = max_span or INT32_MAX - 1
+        self.labels = Vocabulary([PHRASE_LABEL, goal, *[label for each in self.grammars for label in each.labels]])
+        self.goal = self.labels.find(goal)
+        plan = plan_unary_rules(self.labels, self.grammars)
+        self.entry_slots, self.slot_labels = plan.entry_slots, plan.slot_labels
+        self.unary_steps.resize(self.slot_labels.size())
+        for tail, head, grammar, group in plan.steps:
+            self.unary_steps[tail].push_back(UnaryStep(tail, head, grammar, group))
+        self.workspaces = threading.local()
+
+    def parse(self, lattice, own_grammars=()):
+        """The lattice has been through `without_empty_arcs`. Its own grammars bring no new label or unary rule."""
+        cdef Chart chart = Chart()
+        chart.lattice, chart.grammars, chart.glue = lattice, self.grammars + tuple(own_grammars), self.glue
+        if not hasattr(self.workspaces, "own"):
+            self.workspaces.own = _Workspace()
+        (<_Workspace>self.workspaces.own).parse(self, chart)
+        return chart
+
+
+@cython.final
+cdef class _Workspace:
+    """One thread's memory, kept from input to input."""
+    cdef int32_t final, glue, goal, max_span, empty_arc
+    cdef const int32_t* slot_labels
+    cdef const vector[UnaryStep]* unary_steps
+    cdef vector[Trie] tries
+    cdef vector[int32_t] first_arcs, arc_ends
+
+    cdef vector[ChartNode] nodes
+    cdef vector[ChartEdge] edges
+    cdef vector[int32_t] parts
+    cdef vector[int32_t] first_nodes, last_nodes  # by their starts; within a start, ends rise
+
+    cdef int32_t start, reach  # no span within the limit ends after `reach`
+    cdef vector[int32_t] distances  # of the shortest paths from `start`
+    cdef vector[int32_t] tails, arcs  # of the rule being matched
+    cdef vector[vector[Waiting]] waiting  # by their ends
+    cdef vector[vector[ChartEdge]] by_slot
+    cdef Heap filled_slots
+    cdef int64_t steps_left
+
+    cdef int parse(self, Parser parser, Chart chart) except -1:
+        self.glue, self.goal, self.max_span = parser.glue, parser.goal, parser.max_span
+        self.slot_labels, self.unary_steps = parser.slot_labels.data(), parser.unary_steps.data()
+        self.steps_left = MOST_STEPS
+        self.read_input(parser, chart)
+        with nogil:
+            self.clear(parser.slot_labels.size())
+            for self.start in range(self.final - 1, -1, -1):
+                self.parse_from_start()
+            if self.add_goal():
+                chart.nodes, chart.edges, chart.parts = self.nodes, self.edges, self.parts
+                chart.node_count = self.nodes.size() - 1
+        return 0
+
+    cdef int read_input(self, Parser parser, Chart chart) except -1:
+        cdef vector[uint64_t] hashes
+        cdef uint64_t word_hash
+        cdef int32_t start, end, label, number
+        cdef bytes spelling
+        cdef Grammar grammar
+        cdef Trie* trie
+        self.final, self.empty_arc = chart.lattice.final, -1
+        self.first_arcs.clear()
+        self.arc_ends.clear()
+        for start, end, word, _ in chart.lattice.arcs:
+            if not max(0, <int32_t>self.first_arcs.size() - 1) <= start < end <= self.final:
+                raise HieroError("a lattice's arcs go forward, and come in the order of their starts")
+            self.first_arcs.resize(start + 1, self.arc_ends.size())
+            if word is None:
+                self.empty_arc = self.arc_ends.size()
+            spelling = b"" if word is None else word.encode()  # no grammar has the empty word
+            hashes.push_back(hash_bytes(spelling, len(spelling)))
+            self.arc_ends.push_back(end)
+        self.first_arcs.resize(self.final + 2, self.arc_ends.size())
+
+        self.tries.resize(len(chart.grammars) - 1)
+        for number in range(1, <int32_t>len(chart.grammars)):
+            grammar, trie = chart.grammars[number], &self.tries[number - 1]
+            trie.number, trie.is_glue = number, number == self.glue
+            trie.children, trie.nodes, trie.groups = &grammar.children, grammar.nodes, grammar.groups
+            trie.arc_words.clear()
+            for word_hash in hashes:
+                trie.arc_words.push_back(grammar.words.find_hash(word_hash))
+            trie.own_labels.assign(parser.labels.hashes.size(), -1)
+            trie.entry_slots.clear()
+            for word_hash in grammar.labels.hashes:
+                label = parser.labels.find_hash(word_hash)
+                if label < 0:
+                    raise HieroError("rules found on demand have a label that no fixed grammar has")
+                trie.own_labels[label] = trie.entry_slots.size()
+                trie.entry_slots.push_back(parser.entry_slots[label])
+        return 0
+
+    cdef int clear(self, size_t slot_count) except -1 nogil:
+        cdef size_t i
+        self.nodes.clear()
+        self.edges.clear()
+        self.parts.clear()
+        self.tails.clear()
+        self.arcs.clear()
+        self.filled_slots.clear()
+        self.first_nodes.assign(self.final + 1, 0)
+        self.last_nodes.assign(self.final + 1, 0)
+        self.distances.assign(self.final + 1, INT32_MAX)
+        self.waiting.resize(max(self.waiting.size(), <size_t>self.final + 1))
+        self.by_slot.resize(slot_count)
+        for i in range(<size_t>self.final + 1):
+            self.waiting[i].clear()
+        for i in range(slot_count):
+            self.by_slot[i].clear()
+        return 0
+
+    cdef int parse_from_start(self) except -1 nogil:
+        cdef int32_t end, node, first_new
+        cdef size_t i
+        self.measure_distances()
+        self.first_nodes[self.start] = self.nodes.size()
+        for i in range(self.tries.size()):
+            self.extend(&self.tries[i], 0, self.start)
+        for end in range(self.start + 1, (self.reach if self.start else self.final) + 1):
+            first_new = self.nodes.size()
+            self.complete_span(end)
+            for node in range(first_new, <int32_t>self.nodes.size()):
+                for i in range(self.tries.size()):
+                    self.begin_with_gap(&self.tries[i], node)
+        self.last_nodes[self.start] = self.nodes.size()
+        for end in range(self.start, self.reach + 1):
+            self.distances[end] = INT32_MAX
+        return 0
+
+    cdef void measure_distances(self) noexcept nogil:
+        cdef int32_t place = self.start, arc, end
+        self.reach = place
+        self.distances[place] = 0
+        while place <= self.reach:
+            if self.distances[place] < self.max_span:
+                for arc in range(self.first_arcs[place], self.first_arcs[place + 1]):
+                    end = self.arc_ends[arc]
+                    if arc != self.empty_arc:
+                        self.distances[end] = min(self.distances[end], self.distances[place] + 1)
+                        self.reach = max(self.reach, end)
+            place += 1
+
+    cdef inline bint allows(self, bint is_glue, int32_t end) noexcept nogil:
+        return self.start == 0 if is_glue else self.distances[end] <= self.max_span
+
+    cdef inline int32_t last_end(self, const Trie* trie) noexcept nogil:
+        return self.final if trie.is_glue and self.start == 0 else self.start if trie.is_glue else self.reach
+
+    cdef inline int32_t after_gap(self, const Trie* trie, int32_t prefix, int32_t label) noexcept nogil:
+        """The trie node that a gap with one of the parser's labels leads to, or 0."""
+        if label == HIDDEN or trie.own_labels[label] < 0:
+            return 0
+        label = trie.own_labels[label]
+        return _child(trie, prefix, ~label) if trie.nodes[prefix].label_bits & symbol_bit(label) else 0
+
+    cdef int begin_with_gap(self, const Trie* trie, int32_t node) except -1 nogil:
+        cdef int32_t end = self.nodes[node].end, prefix
+        if end < self.last_end(trie):
+            prefix = self.after_gap(trie, 0, self.nodes[node].label)
+            if prefix:
+                self.tails.push_back(node)
+                self.extend(trie, prefix, end)
+                self.tails.pop_back()
+        return 0
+
+    cdef int extend(self, const Trie* trie, int32_t prefix, int32_t place) except -1 nogil:
+        """Match every way on from a prefix of source sides that ends at `place`."""
+        cdef int32_t last_end = self.last_end(trie), arc, word, node, longer = 0, label = HIDDEN
+        for arc in range(self.first_arcs[place], self.first_arcs[place + 1]):
+            word = trie.arc_words[arc]
+            if word >= 0 and trie.nodes[prefix].word_bits & symbol_bit(word) and self.arc_ends[arc] <= last_end:
+                longer = _child(trie, prefix, word)
+                if longer:
+                    self.arcs.push_back(arc)
+                    self.arrive(trie, longer, self.arc_ends[arc])
+                    self.arcs.pop_back()
+        if prefix == 0 or not trie.nodes[prefix].label_bits:
+            return 0
+        longer = 0
+        for node in range(self.first_nodes[place], self.last_nodes[place]):
+            if self.nodes[node].end > last_end:
+                break
+            if self.nodes[node].label != label:
+                label = self.nodes[node].label
+                longer = self.after_gap(trie, prefix, label)
+            if longer:
+                self.tails.push_back(node)
+                self.arrive(trie, longer, self.nodes[node].end)
+                self.tails.pop_back()
+        return 0
+
+    cdef inline int arrive(self, const Trie* trie, int32_t prefix, int32_t end) except -1 nogil:
+        cdef const TrieNode* matched = trie.nodes + prefix
+        cdef int32_t group = matched.group, part
+        cdef ChartEdge edge = ChartEdge(trie.number, group, self.parts.size(), self.tails.size(), self.arcs.size())
+        self.steps_left -= 1
+        if group >= 0 and self.allows(trie.is_glue, end):
+            for part in self.tails:
+                self.parts.push_back(part)
+            for part in self.arcs:
+                self.parts.push_back(part)
+            while edge.group >= 0:
+                self.waiting[end].push_back(Waiting(trie.entry_slots[trie.groups[edge.group].label], edge))
+                edge.group = trie.groups[edge.group].next
+                self.steps_left -= 1
+        if self.steps_left < 0:
+            _refuse()
+        if matched.word_bits | matched.label_bits:
+            self.extend(trie, prefix, end)
+        return 0
+
+    cdef inline int put(self, int32_t slot, ChartEdge edge) except -1 nogil:
+        if self.by_slot[slot].empty():
+            heap_push(&self.filled_slots, 0, slot)
+        self.by_slot[slot].push_back(edge)
+        return 0
+
+    cdef int complete_span(self, int32_t end) except -1 nogil:
+        """Turn the edges that wait for this span into nodes, and close them under the unary rules."""
+        cdef const UnaryStep* step
+        cdef int32_t slot
+        cdef size_t i
+        for i in range(self.waiting[end].size()):
+            self.put(self.waiting[end][i].slot, self.waiting[end][i].edge)
+        self.waiting[end].clear()
+        while not self.filled_slots.empty():
+            slot = key_index(heap_pop(&self.filled_slots))
+            for i in range(self.unary_steps[slot].size()):
+                step = &self.unary_steps[slot][i]
+                if step.grammar == 0 or self.allows(step.grammar == self.glue, end):
+                    self.put(step.head, ChartEdge(step.grammar, step.group, self.parts.size(), 1, 0))
+                    self.parts.push_back(self.nodes.size())
+                    self.steps_left -= 1
+            self.nodes.push_back(ChartNode(self.slot_labels[slot], self.start, end, self.edges.size()))
+            self.edges.insert(self.edges.end(), self.by_slot[slot].begin(), self.by_slot[slot].end())
+            self.by_slot[slot].clear()
+        return 0
+
+    cdef int add_goal(self) except -1 nogil:
+        """Return whether there is a derivation."""
+        cdef size_t first_edge = self.edges.size()
+        cdef int32_t node
+        for node in range(self.first_nodes[0], self.last_nodes[0]):
+            if self.nodes[node].end == self.final and self.nodes[node].label == self.goal:
+                self.edges.push_back(ChartEdge(0, COPY_GROUP, self.parts.size(), 1, 0))
+                self.parts.push_back(node)
+        if self.final == 0 or self.empty_arc >= 0:
+            self.edges.push_back(ChartEdge(0, EMPTY_GROUP, self.parts.size(), 0, self.empty_arc >= 0))
+            self.parts.push_back(self.empty_arc)
+        self.nodes.push_back(ChartNode(HIDDEN, 0, self.final, first_edge))
+        self.nodes.push_back(ChartNode(HIDDEN, 0, 0, self.edges.size()))
+        return self.edges.size() > first_edge
+
+
+cdef inline int32_t _child(const Trie* trie, int32_t prefix, int32_t symbol) noexcept nogil:
+    cdef const Slot* slot = table_find(trie.children, pair_key(prefix, symbol))
+    return slot.value.integer if slot else 0
+
+
+cdef int _refuse() except -1 with gil:
+    raise HieroError(f"the grammar matches this input in more than {MOST_STEPS:,} ways; lower --max-span")

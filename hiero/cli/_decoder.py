@@ -1,0 +1,71 @@
+"""The options that describe a decoder, and the decoder that they describe."""
+
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hiero.search.settings import SearchSettings
+
+if TYPE_CHECKING:
+    from hiero.decoder import Decoder
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+input_format = click.option(
+    "--input-format", type=click.Choice(["text", "plf"]), default="text", help="Tokenised sentences, or lattices."
+)
+
+
+def _setting(name: str, description: str, **details: Any) -> Callable[[Command], Command]:
+    """A search setting. Left out, it is None, so that a packed model's own value holds."""
+    default = getattr(SearchSettings, name.replace("-", "_"))
+    flag = f"--{name}/--no-{name}" if isinstance(default, bool) else f"--{name}"
+    shown = name if default is True else str(default)
+    return click.option(flag, default=None, show_default=shown, help=description, **details)
+
+
+pop_limit = _setting("pop-limit", "Search effort; a large value is exact.", type=click.IntRange(min=1))
+
+_OPTIONS = [
+    click.option("--grammar", multiple=True, metavar="PATH", help="A grammar file or an index; may be repeated."),
+    click.option("--lm", metavar="FILE", help="A language model: ARPA, or a KenLM binary."),
+    click.option("--weights", metavar="FILE", show_default="built in", help="Feature weights."),
+    click.option("--model", metavar="DIR", help="A packed model, in place of --grammar and --lm."),
+    _setting("max-span", "Most words under a rule other than glue; 0 is no limit.", type=click.IntRange(min=0)),
+    _setting("max-targets", "Best rules kept for each source side; 0 keeps all.", type=click.IntRange(min=0)),
+    pop_limit,
+    _setting("pass-through", "Let any input word be copied."),
+    _setting("glue", "Let phrases be joined from left to right."),
+    _setting("goal", "The label that must cover the input.", metavar="LABEL"),
+]
+
+
+def decoder_options(command: Command) -> Command:
+    """Add the options that `load_decoder` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def load_decoder(
+    grammar: tuple[str, ...], lm: str | None, weights: str | None, model: str | None, **settings: Any
+) -> "Decoder":
+    from hiero.decoder import Decoder
+    from hiero.weights import read_weights
+
+    if bool(grammar) == bool(model) or (model and lm):
+        raise click.UsageError("give either --grammar, with any --lm, or --model")
+    changes = {name: value for name, value in settings.items() if value is not None}
+    if model:
+        decoder = Decoder.load(model)
+        decoder = decoder.with_settings(**changes) if changes else decoder
+        return decoder.with_weights(read_weights(weights)) if weights else decoder
+    return Decoder.from_files(grammar, lm, weights, SearchSettings(**changes))
+
+
+def warn_of_weights(names: list[str]) -> None:
+    if names:
+        listed = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+        logging.getLogger(__name__).warning("warning: there is a weight but no feature for %s", listed)

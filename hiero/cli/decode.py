@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hiero.cli import _decoder, _options
+
+if TYPE_CHECKING:
+    from hiero.text.lattice import Lattice
+
+
+@click.command("decode")
+@_decoder.decoder_options
+@_decoder.input_format
+@click.option("--kbest", type=click.IntRange(1, 10**7), metavar="K", help="Print the K best, with their features.")
+@click.option("--unique", is_flag=True, help="With --kbest: distinct strings only.")
+@click.option("--alignments", is_flag=True, help="Add a field of word links.")
+@click.option("--trees", is_flag=True, help="Add a field with the derivation tree.")
+@click.option("--force", metavar="REFERENCES", help="Keep only derivations that give these lines.")
+@click.option("--forest-stats", is_flag=True, help="Print a JSON object in place of each translation.")
+@_options.threads
+def command(
+    input_format: str,
+    kbest: int | None,
+    unique: bool,
+    alignments: bool,
+    trees: bool,
+    force: str | None,
+    forest_stats: bool,
+    threads: int | None,
+    **options: Any,
+) -> None:
+    """Translate tokens from standard input to standard output."""
+    from hiero.parallel import ordered_map
+    from hiero.printing import Printer
+    from hiero.text.files import STANDARD_STREAM, print_lines, read_parallel_lines
+    from hiero.text.lattice import parse_lattices, read_lattices
+
+    if force:
+        lines, references = read_parallel_lines([STANDARD_STREAM, force])
+    lattices = parse_lattices(lines, input_format) if force else read_lattices(STANDARD_STREAM, input_format)
+    decoder = _decoder.load_decoder(**options)
+    unused = dict.fromkeys(decoder.weights_without_features())
+    if input_format == "text":
+        _decoder.warn_of_weights(list(unused))
+        unused.clear()
+
+    def inputs() -> Iterator[tuple[int, "Lattice", str | None]]:
+        for number, (lattice, reference) in enumerate(zip(lattices, references if force else repeat(None))):
+            for name in (name for arc in lattice.arcs for name in arc.features) if unused else ():
+                unused.pop(name, None)
+            yield number, lattice, reference
+
+    printer = Printer(decoder, kbest, unique, alignments, trees, forest_stats)
+    print_lines(ordered_map(lambda task: printer.lines(*task), inputs(), threads))
+    _decoder.warn_of_weights(list(unused))

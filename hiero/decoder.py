@@ -1,0 +1,224 @@
+"""From tokens to translations."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from hiero import store
+from hiero._chart import Chart, Parser
+from hiero.extract import features as extracted
+from hiero.forest.derivation import Derivation, Translation
+from hiero.forest.forest import Forest
+from hiero.forest.nbest import NBest
+from hiero.forest.scoring import LANGUAGE_MODEL, SOURCE_WORD_PENALTY, WORD_PENALTY, Scoring, unknown_words_feature
+from hiero.grammar._pass_through import pass_through_grammar
+from hiero.grammar.builtin import GLUE, PASS_THROUGH, glue_grammar
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.reader import read_grammar
+from hiero.lm.model import LanguageModel
+from hiero.lm.reader import lm_from_parts, load_lm
+from hiero.parallel import ordered_map
+from hiero.search.chart_search import search_chart
+from hiero.search.ranking import Ranking
+from hiero.search.settings import SearchSettings
+from hiero.store import Parts
+from hiero.text.files import FilePath, split_tokens
+from hiero.text.lattice import COST, Lattice
+from hiero.text.vocabulary import Vocabulary
+from hiero.weights import Weights, check_weights, read_weights
+
+KIND = "decoder"
+DEFAULT_WEIGHTS = {
+    LANGUAGE_MODEL: 1.0,
+    unknown_words_feature(LANGUAGE_MODEL): -1.0,
+    WORD_PENALTY: -2.5,
+    GLUE: 0.0,
+    PASS_THROUGH: -8.0,
+    COST: 0.5,
+    **extracted.DEFAULT_WEIGHTS,
+}
+
+Sentence = str | Sequence[str] | Lattice  # a string is split at spaces
+
+
+class RuleSource(Protocol):
+    """A whole grammar, or an index that finds rules for each sentence."""
+
+    @property
+    def features(self) -> Vocabulary: ...
+    def rules_for(self, sentence: Lattice) -> Grammar: ...
+    def to_parts(self) -> Parts: ...
+
+
+@dataclass
+class Parse:
+    """An input's chart, which does not depend on the weights and can be searched under any."""
+
+    chart: Chart
+    rankings: dict[Grammar, Ranking]  # the last ranking of each grammar that the input brought
+
+
+class Decoder:
+    """Grammars, language models and weights. It never changes, and any number of threads may share it."""
+
+    def __init__(
+        self,
+        grammars: Sequence[RuleSource],
+        lm: LanguageModel | Mapping[str, LanguageModel] | None = None,
+        weights: Weights | None = None,
+        settings: SearchSettings | None = None,
+        rankings: Mapping[Grammar, Ranking] | None = None,
+    ) -> None:
+        """Several language models go by the names of their features. `rankings` are any made under these weights."""
+        self.grammars = tuple(grammars)
+        self.settings = settings or SearchSettings()
+        models = {LANGUAGE_MODEL: lm} if isinstance(lm, LanguageModel) else dict(lm or {})
+        self.features = self._feature_names(models)
+        if weights is None:
+            weights = {name: DEFAULT_WEIGHTS[name] for name in (*self.features, COST) if name in DEFAULT_WEIGHTS}
+        self.scoring = self._scoring(weights, models)
+        glue = glue_grammar(self.settings.goal) if self.settings.glue else None
+        whole = [grammar for grammar in self.grammars if isinstance(grammar, Grammar)]
+        self._parser = Parser(whole, glue, self.settings.goal, self.settings.max_span)
+        self._on_demand = [source for source in self.grammars if not isinstance(source, Grammar)]
+        self._rankings = {g: (rankings or {}).get(g) or Ranking(g, self.scoring) for g in self._parser.grammars}
+
+    def _feature_names(self, models: Iterable[str]) -> list[str]:
+        names = [name for model in models for name in (model, unknown_words_feature(model))]
+        names += [WORD_PENALTY, *[GLUE] * self.settings.glue, *[PASS_THROUGH] * self.settings.pass_through]
+        return list(dict.fromkeys([*names, *(name for grammar in self.grammars for name in grammar.features)]))
+
+    def _scoring(self, weights: Weights, models: Mapping[str, LanguageModel]) -> Scoring:
+        check_weights(weights)
+        return Scoring(dict.fromkeys(self.features, 0.0) | {name: float(w) for name, w in weights.items()}, models)
+
+    @property
+    def weights(self) -> Weights:
+        """With an entry for every feature."""
+        return self.scoring.weights
+
+    def weights_without_features(self) -> list[str]:
+        """Weights that no rule or model has a feature for, though a lattice's arcs may."""
+        known = {*self.features, SOURCE_WORD_PENALTY, COST}
+        return [name for name in self.weights if name not in known]
+
+    def with_weights(self, weights: Weights) -> Self:
+        other = copy.copy(self)
+        other.scoring = self._scoring(weights, self.scoring.models)
+        other._rankings = {grammar: Ranking(grammar, other.scoring, old) for grammar, old in self._rankings.items()}
+        return other
+
+    def with_settings(self, **changes: Any) -> Self:
+        """The same model under other `SearchSettings`."""
+        settings = replace(self.settings, **changes)
+        return type(self)(self.grammars, self.scoring.models, self.weights, settings, self._rankings)
+
+    def parse(self, sentence: Sentence) -> Parse:
+        if isinstance(sentence, Lattice):
+            lattice = sentence.without_empty_arcs(self.weights)
+        else:
+            lattice = Lattice.from_words(split_tokens(sentence) if isinstance(sentence, str) else sentence)
+        own = [source.rules_for(lattice) for source in self._on_demand]
+        if self.settings.pass_through:
+            own.append(pass_through_grammar([arc.word for arc in lattice.arcs if arc.word is not None]))
+        return Parse(self._parser.parse(lattice, own), {})
+
+    def forest(self, sentence: Sentence | Parse, exhaustive: bool = False) -> Forest:
+        """Search. An `exhaustive` forest has every derivation, and its edges' scores leave out the language models."""
+        parse = sentence if isinstance(sentence, Parse) else self.parse(sentence)
+        for grammar in parse.chart.grammars[len(self._parser.grammars) :]:
+            parse.rankings[grammar] = Ranking(grammar, self.scoring, parse.rankings.get(grammar))
+        rankings = [self._rankings.get(grammar) or parse.rankings[grammar] for grammar in parse.chart.grammars]
+        scoring = Scoring(self.weights, {}) if exhaustive else self.scoring
+        return Forest(search_chart(parse.chart, rankings, scoring, self.settings), self.scoring)
+
+    def translate(self, sentence: Sentence) -> Translation | None:
+        """The best translation, or None if there is no derivation."""
+        return next(iter(self.forest(sentence).translations()), None)
+
+    def translate_all(self, sentences: Iterable[Sentence], threads: int | None = None) -> Iterator[Translation | None]:
+        return ordered_map(self.translate, sentences, threads)
+
+    def kbest(self, sentence: Sentence, k: int, unique: bool = False) -> list[Derivation]:
+        return self.forest(sentence).derivations(k, unique)
+
+    def force(self, sentence: Sentence | Parse, reference: str | Sequence[str]) -> Forest:
+        """Every derivation that gives the reference, with no pruning."""
+        words = split_tokens(reference) if isinstance(reference, str) else reference
+        return self.forest(sentence, exhaustive=True).yielding(words)
+
+    def tuning_function(
+        self, sentences: Iterable[Sentence], threads: int | None = None
+    ) -> Callable[[Weights, int], list[NBest]]:
+        """Parse once, and return a function from weights and k to each sentence's k best distinct translations."""
+        parses = list(ordered_map(self.parse, sentences, threads))
+        decoder = self
+
+        def decode(weights: Weights, k: int) -> list[NBest]:
+            nonlocal decoder
+            decoder = decoder.with_weights(weights)
+            return list(ordered_map(lambda parse: decoder.forest(parse).nbest(k, unique=True), parses, threads))
+
+        return decode
+
+    @classmethod
+    def from_files(
+        cls,
+        grammars: Sequence[FilePath],
+        lm: FilePath | None = None,
+        weights: FilePath | None = None,
+        settings: SearchSettings | None = None,
+    ) -> Self:
+        """A grammar is a text file, an index, or a packed model, whose grammars are taken."""
+        values = None if weights is None else read_weights(weights)
+        sources = [source for path in grammars for source in _load_rule_sources(path)]
+        return cls(sources, None if lm is None else load_lm(lm), values, settings)
+
+    def save(self, folder: FilePath) -> None:
+        store.save(folder, KIND, self.to_parts())
+
+    @classmethod
+    def load(cls, folder: FilePath) -> Self:
+        """Map a packed model."""
+        return cls.from_parts(store.load(folder, KIND)[1])
+
+    def to_parts(self) -> Parts:
+        return {
+            "grammars": [
+                {"grammar": source.to_parts(), "ranking": self._rankings[source].to_parts()}
+                if isinstance(source, Grammar)
+                else {"index": source.to_parts()}
+                for source in self.grammars
+            ],
+            "models": {name: model.to_parts() for name, model in self.scoring.models.items()},
+            "weights": dict(self.weights),
+            "settings": asdict(self.settings),
+        }
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        models = {name: lm_from_parts(model) for name, model in parts["models"].items()}
+        sources = [_rule_source(each) for each in parts["grammars"]]
+        rankings = {
+            source: Ranking.from_parts(source, each["ranking"], models)
+            for source, each in zip(sources, parts["grammars"], strict=True)
+            if isinstance(source, Grammar)
+        }
+        return cls(sources, models, parts["weights"], SearchSettings(**parts["settings"]), rankings)
+
+
+def _rule_source(parts: Parts) -> RuleSource:
+    if "grammar" in parts:
+        return Grammar.from_parts(parts["grammar"])
+    from hiero.extract.index import Index
+
+    return Index.from_parts(parts["index"])
+
+
+def _load_rule_sources(path: FilePath) -> list[RuleSource]:
+    if not Path(path).is_dir():
+        return [read_grammar(path)]
+    kind, parts = store.load(path, "index", KIND)
+    return [_rule_source(each) for each in (parts["grammars"] if kind == KIND else [{"index": parts}])]

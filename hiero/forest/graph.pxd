@@ -1,0 +1,41 @@
+# The hypergraph that every search fills.
+#
+# An edge applies one rule to `arity` tail nodes, in the order of the rule's source gaps. Tails are earlier nodes,
+# every node has an edge, and the last node is the goal. A graph without nodes has no derivation.
+
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libcpp.vector cimport vector
+
+from hiero.grammar.grammar cimport Rule
+
+cdef struct Edge:
+    float score  # all that it adds to its tails' scores
+    int32_t next  # another edge of the same node, or -1
+    int32_t grammar, rule
+    uint32_t tails  # where they start in `Graph.tails`
+    uint32_t arcs  # where the lattice arcs of the rule's source words start in `Graph.arcs`
+    uint16_t arity, word_count
+
+cdef struct Targets:
+    const Rule* rules
+    const int32_t* symbols
+    const uint64_t* word_hashes
+
+cdef struct Symbols:
+    const int32_t* start
+    const int32_t* end
+
+
+cdef class Graph:
+    cdef readonly object lattice
+    cdef readonly tuple grammars
+    cdef vector[Targets] targets  # for each grammar
+    cdef vector[int32_t] first_edges  # for each node
+    cdef vector[Edge] edges
+    cdef vector[int32_t] tails, arcs
+
+
+cdef inline Symbols target_of(const Targets* targets, int32_t rule) noexcept nogil:
+    return Symbols(
+        targets.symbols + targets.rules[rule].target_start, targets.symbols + targets.rules[rule + 1].target_start
+    )

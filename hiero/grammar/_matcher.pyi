@@ -1,0 +1,6 @@
+from hiero.text.corpus import Corpus
+from hiero.text.files import FilePath
+
+class Matcher:
+    def __init__(self, corpus: Corpus) -> None: ...
+    def filter_block(self, path: FilePath, first_line: int, block: bytes) -> tuple[bytes, int, int]: ...

@@ -1,0 +1,19 @@
+"""The rules that the decoder adds to a user's."""
+
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.rule import Gap, Rule
+from hiero.text.lattice import EPSILON
+
+PHRASE_LABEL = "X"
+GLUE = "Glue"
+PASS_THROUGH = "PassThrough"
+
+# These hold a chart together and are in no derivation that a user sees: one copies a node, one is the empty input.
+STRUCTURE = Grammar.from_rules(
+    [Rule(PHRASE_LABEL, (Gap(PHRASE_LABEL, 1),), (Gap(PHRASE_LABEL, 1),)), Rule(PHRASE_LABEL, (EPSILON,), ())]
+)
+
+
+def glue_grammar(goal: str) -> Grammar:
+    first, joined = (Gap(PHRASE_LABEL, 1),), (Gap(goal, 1), Gap(PHRASE_LABEL, 2))
+    return Grammar.from_rules([Rule(goal, first, first), Rule(goal, joined, joined, {GLUE: 1})])

@@ -1,0 +1,49 @@
+# A back-off model as one hash table over the n-grams of all orders.
+#
+# A unigram's key is its word; `longer_key` puts a word before an n-gram. These are the keys of KenLM's probing
+# binaries, so those load without their words. Every prefix and every suffix of an n-gram is in the table too.
+
+from libc.stdint cimport int32_t, uint64_t
+
+from hiero._core.table cimport Table, Value
+from hiero.text.vocabulary cimport Vocabulary
+
+cdef enum:
+    LONGEST_ORDER = 32
+    UNKNOWN_WORD = 0
+
+cdef struct Entry:
+    float probability
+    float backoff
+    bint extends_left  # a word before it could change its probability
+    bint extends_right  # it matters as the context of a word after it
+
+
+cdef class LanguageModel:
+    cdef readonly int order
+    cdef readonly Vocabulary vocabulary  # as words are spelt in text
+    cdef object numbers  # each of those words in the table: itself, or its class
+    cdef int32_t begin, end
+    cdef Table ngrams
+    cdef object slots
+    cdef bint opaque  # there is no table, and `probability` answers instead
+
+
+cdef inline uint64_t longer_key(uint64_t key, int32_t word) noexcept nogil:
+    return (key * 8978948897894561157ULL) ^ (<uint64_t>(word + 1) * 17894857484156487943ULL)
+
+
+# The two flags take the place of the two floats' last bits.
+cdef inline Value pack_entry(Entry entry) noexcept nogil:
+    cdef Value value
+    value.reals[0], value.reals[1] = entry.probability, entry.backoff
+    value.integers[0] = (value.integers[0] & ~1) | entry.extends_left
+    value.integers[1] = (value.integers[1] & ~1) | entry.extends_right
+    return value
+
+
+cdef inline Entry unpack_entry(Value value) noexcept nogil:
+    cdef bint extends_left = value.integers[0] & 1, extends_right = value.integers[1] & 1
+    value.integers[0] &= ~1
+    value.integers[1] &= ~1
+    return Entry(value.reals[0], value.reals[1], extends_left, extends_right)

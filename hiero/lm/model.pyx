@@ -1,0 +1,141 @@
+"""A language model ready to query; model.pxd describes its table."""
+
+from libc.stdint cimport int64_t
+
+from hiero._core.arrays cimport address
+from hiero._core.table cimport Slot, table_array, table_claim, table_find, table_prefetch, table_reset, table_view
+
+import numpy as np
+
+from hiero.lm.ngrams import BEGIN, END, MARKERS
+
+cdef enum:
+    PREFETCH_DISTANCE = 8
+
+
+cdef class LanguageModel:
+    """An n-gram model. Make one with `load_lm` or `from_tables`."""
+
+    def __init__(self, int order):
+        """An opaque model, whose subclass has `word_numbers` and `probability`."""
+        self.order, self.opaque = order, True
+        self.begin, self.end = MARKERS.index(BEGIN), MARKERS.index(END)
+
+    @staticmethod
+    def from_tables(tables):
+        cdef LanguageModel model = _empty_model(len(tables.orders), tables.vocabulary)
+        table_reset(&model.ngrams, sum([len(ngrams.words) for ngrams in tables.orders]))
+        for length, ngrams in enumerate(tables.orders, 1):
+            _add_order(model, length, ngrams)
+        return model
+
+    @staticmethod
+    def from_entries(int order, Vocabulary vocabulary, keys, probabilities, backoffs, extends_left, extends_right):
+        """From n-grams that come with their keys and flags, as in a KenLM binary."""
+        cdef LanguageModel model = _empty_model(order, vocabulary)
+        cdef const uint64_t* key = <uint64_t*>address(keys, np.uint64)
+        cdef const float* probability = <float*>address(probabilities, np.float32)
+        cdef const float* backoff = <float*>address(backoffs, np.float32)
+        cdef const char* left = <char*>address(extends_left, np.bool_)
+        cdef const char* right = <char*>address(extends_right, np.bool_)
+        cdef Entry entry
+        cdef size_t i
+        table_reset(&model.ngrams, len(keys))
+        for i in range(<size_t>len(keys)):
+            entry = Entry(probability[i], backoff[i], left[i], right[i])
+            table_claim(&model.ngrams, key[i], 0).value = pack_entry(entry)
+        return model
+
+    def over_classes(self, Vocabulary words, classes):
+        """This model of class numbers, written as words, as a model of the words: `classes[i]` is word i's class."""
+        names = Vocabulary([str(number) for number in range(classes.max(initial=0) + 1)])
+        with_unknown = Vocabulary([" ", *words])
+        numbers = np.concatenate([[UNKNOWN_WORD], self.word_numbers(names)[classes]]).astype(np.int32)
+        return LanguageModel.from_parts(self.to_parts() | {"vocabulary": with_unknown.to_parts(), "numbers": numbers})
+
+    def word_numbers(self, Vocabulary words):
+        """The model's number for each of the words; 0 for those it lacks."""
+        return self.numbers[words.numbers_in(self.vocabulary, 0)]
+
+    def to_parts(self):
+        return {
+            "order": self.order,
+            "vocabulary": self.vocabulary.to_parts(),
+            "numbers": self.numbers,
+            "markers": [self.begin, self.end],
+            "slots": table_array(&self.ngrams, self) if self.slots is None else self.slots,
+        }
+
+    @staticmethod
+    def from_parts(parts):
+        cdef LanguageModel model = LanguageModel.__new__(LanguageModel)
+        model.order, model.numbers, model.slots = parts["order"], parts["numbers"], parts["slots"]
+        model.begin, model.end = parts["markers"]
+        model.vocabulary = Vocabulary.from_parts(parts["vocabulary"])
+        table_view(&model.ngrams, model.slots)
+        return model
+
+
+cdef LanguageModel _empty_model(int order, Vocabulary spellings):
+    """`spellings` has the words as the model's file spells them, `<unk>` first."""
+    cdef LanguageModel model = LanguageModel.__new__(LanguageModel)
+    model.order = order
+    model.begin, model.end = spellings.find(BEGIN), spellings.find(END)
+    # Undo `model_spelling`. A marker gets a space, which no token has.
+    model.vocabulary = Vocabulary([
+        word + " " if word in MARKERS else word[1:] if word.lstrip("\\") in MARKERS else word for word in spellings
+    ])
+    model.numbers = np.arange(len(spellings), dtype=np.int32)
+    return model
+
+
+cdef int _add_order(LanguageModel model, int length, ngrams) except -1:
+    word_array, probability_array, backoff_array = map(
+        np.ascontiguousarray, (ngrams.words, ngrams.probabilities, ngrams.backoffs)
+    )
+    cdef const int32_t* words = <int32_t*>address(word_array, np.int32)
+    cdef const float* probabilities = <float*>address(probability_array, np.float32)
+    cdef const float* backoffs = <float*>address(backoff_array, np.float32)
+    cdef const int32_t* ahead
+    cdef int64_t count = len(word_array), i
+    cdef float backoff
+    with nogil:
+        for i in range(count):
+            if length > 1 and i + PREFETCH_DISTANCE < count:
+                ahead = words + (i + PREFETCH_DISTANCE) * length
+                table_prefetch(&model.ngrams, _key(ahead, length))
+                table_prefetch(&model.ngrams, _key(ahead, length - 1))
+                table_prefetch(&model.ngrams, _key(ahead + 1, length - 1))
+            backoff = backoffs[i] if length < model.order else 0
+            _add(&model.ngrams, words + i * length, length, probabilities[i], backoff)
+    return 0
+
+
+cdef inline uint64_t _key(const int32_t* words, int length) noexcept nogil:
+    cdef uint64_t key = words[length - 1]
+    cdef int i
+    for i in range(length - 2, -1, -1):
+        key = longer_key(key, words[i])
+    return key
+
+
+cdef Slot* _add(Table* table, const int32_t* words, int length, float probability, float backoff) except NULL nogil:
+    if length > 1:
+        _ensure(table, words + 1, length - 1).value.integers[0] |= 1
+        _ensure(table, words, length - 1).value.integers[1] |= 1
+    cdef Slot* slot = table_claim(table, _key(words, length), 0)
+    slot.value = pack_entry(Entry(probability, backoff, False, backoff != 0))
+    return slot
+
+
+cdef Slot* _ensure(Table* table, const int32_t* words, int length) except NULL nogil:
+    """An n-gram's slot. One that was pruned from under a longer one is put back with its backed-off probability."""
+    cdef Slot* slot = table_find(table, _key(words, length))
+    if slot:
+        return slot
+    if length == 1:
+        with gil:
+            raise ValueError("an n-gram has a word without a unigram")
+    cdef float probability = unpack_entry(_ensure(table, words + 1, length - 1).value).probability
+    probability += unpack_entry(_ensure(table, words, length - 1).value).backoff
+    return _add(table, words, length, probability, 0)

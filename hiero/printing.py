@@ -1,0 +1,65 @@
+"""What `hiero decode` prints for one input."""
+
+import json
+import logging
+from dataclasses import dataclass
+from decimal import Decimal
+
+from hiero.decoder import Decoder
+from hiero.errors import HieroError, InputError
+from hiero.forest.derivation import Derivation, Translation
+from hiero.forest.forest import Forest
+from hiero.grammar.rule import format_features
+from hiero.text.files import STANDARD_STREAM
+from hiero.text.lattice import Lattice
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Printer:
+    decoder: Decoder
+    kbest: int | None = None
+    unique: bool = False
+    alignments: bool = False
+    trees: bool = False
+    forest_stats: bool = False
+
+    def lines(self, number: int, sentence: Lattice, reference: str | None = None) -> str:
+        """The output for input `number`, from 0: a line or more, whether or not there is a derivation."""
+        try:
+            parse = self.decoder.parse(sentence)
+            forest = self.decoder.forest(parse) if reference is None else self.decoder.force(parse, reference)
+            if not forest:
+                goal = "has no derivation" if reference is None else "has no derivation that gives its reference"
+                logger.warning("warning: line %d %s", number + 1, goal)
+            if not self.forest_stats:
+                return "".join(f"{line}\n" for line in self._translations(number, forest))
+            pruned = reference is None and self.decoder.scoring.models
+            return _statistics(number, forest, self.decoder.forest(parse, exhaustive=True) if pruned else forest)
+        except HieroError as error:
+            raise InputError(STANDARD_STREAM, number + 1, str(error)) from None
+
+    def _translations(self, number: int, forest: Forest) -> list[str]:
+        detailed = self.alignments or self.trees
+        if not (detailed or self.kbest):
+            return [forest.best_text() or ""]
+        found = (forest.derivations if detailed else forest.translations)(self.kbest or 1, self.unique)
+        return [self._line(number, each) for each in found or [Derivation("", float("-inf"), {}, None)]]
+
+    def _line(self, number: int, translation: Translation) -> str:
+        fields = [translation.text]
+        if self.kbest:
+            fields = [str(number), *fields, format_features(translation.features), f"{translation.score + 0.0:.9g}"]
+        if isinstance(translation, Derivation):
+            fields += [" ".join(f"{i}-{j}" for i, j in translation.alignment)] if self.alignments else []
+            fields += [str(translation.tree or "")] if self.trees else []
+        return " ||| ".join(fields)
+
+
+def _statistics(number: int, searched: Forest, whole: Forest) -> str:
+    best = next(iter(searched.translations()), None)
+    count = whole.count_derivations()
+    derivations = count if count < 2**53 else f"{Decimal(count):.15e}"  # it can be beyond any float
+    rest = {"score": best and best.score, "translation": best and best.text}
+    return f'{{"id": {number}, "derivations": {derivations}, {json.dumps(rest, ensure_ascii=False)[1:]}\n'

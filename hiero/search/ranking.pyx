@@ -1,0 +1,137 @@
+"""Scoring and sorting each group's rules once, so that a search can take them best first."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libcpp.algorithm cimport sort
+
+from hiero._core.arrays cimport address
+from hiero._core.heap cimport key_index, rank_key
+from hiero.grammar.grammar cimport Rule
+from hiero.lm.model cimport UNKNOWN_WORD, LanguageModel
+from hiero.lm.scorer cimport Fragment, Scorer, append_word, empty_fragment, scorer_forget, scorer_reset
+
+import numpy as np
+import os
+
+from hiero.forest.scoring import PER_WORD, WORD_PENALTY, unknown_words_feature
+
+cdef enum:
+    MOST_STEPS = 1 << 14  # remembered at once: few enough to stay in the cache
+
+cdef float JOIN = float(os.environ.get("JOIN", 0))
+
+@cython.final
+cdef class Ranking:
+    def __init__(self, Grammar grammar, scoring, Ranking earlier=None):
+        """An `earlier` ranking of the grammar with the same language models saves asking them again."""
+        self.grammar = grammar
+        models = scoring.models.values()
+        word_numbers = earlier.word_numbers if earlier else [model.word_numbers(grammar.words) for model in models]
+        self.model_estimates = (earlier and earlier.model_estimates) or [
+            _model_estimates(grammar, model, numbers) for model, numbers in zip(models, word_numbers)
+        ]
+        word_scores = np.full(len(grammar.words), PER_WORD * scoring.weight(WORD_PENALTY), np.float32)
+        for name, numbers in zip(scoring.models, word_numbers):
+            word_scores[numbers == UNKNOWN_WORD] += scoring.weight(unknown_words_feature(name))
+        estimates = np.zeros(grammar.rule_count, np.float32)
+        for name, model_estimates in zip(scoring.models, self.model_estimates):
+            estimates += scoring.weight(name) * model_estimates
+
+        groups, rules = np.zeros((grammar.group_count + 1, 2), np.int32), np.empty((grammar.rule_count, 3), np.int32)
+        self.attach(groups, rules, word_numbers)
+        cdef vector[float] weights = [scoring.weight(name) for name in grammar.features]
+        cdef const float* words = <float*>address(word_scores, np.float32)
+        cdef const float* outlooks = <float*>address(estimates, np.float32)
+        with nogil:
+            _score_rules(grammar, weights.data(), words, outlooks, &self.view)
+            _sort_groups(&self.view, grammar.group_count)
+
+    cdef int attach(self, groups, rules, list word_numbers) except -1:
+        self.groups, self.rules, self.word_numbers = groups, rules, word_numbers
+        for numbers in word_numbers:
+            self.model_words.push_back(<int32_t*>address(numbers, np.int32))
+        self.view.groups = <RankedGroup*>address(groups, np.int32)
+        self.view.rules = <RankedRule*>address(rules, np.int32)
+        self.view.model_words = self.model_words.data()
+        return 0
+
+    def best_rules(self, int count):
+        """The numbers, in rising order, of the rules that are among the `count` best of their groups."""
+        firsts = self.groups[:, 1].view(np.uint32).astype(np.int64)
+        ranks = np.arange(len(self.rules)) - np.repeat(firsts[:len(firsts) - 1], np.diff(firsts))
+        return np.sort(self.rules[ranks < count, 2])
+
+    def to_parts(self):
+        return {"groups": self.groups, "rules": self.rules}
+
+    @staticmethod
+    def from_parts(Grammar grammar, parts, models):
+        cdef Ranking ranking = Ranking.__new__(Ranking)
+        ranking.grammar = grammar
+        ranking.attach(parts["groups"], parts["rules"], [model.word_numbers(grammar.words) for model in models.values()])
+        return ranking
+
+
+cdef object _model_estimates(Grammar grammar, LanguageModel model, number_array):
+    """For each rule, the log probability of each run of its target words, without context."""
+    estimate_array = np.zeros(grammar.rule_count, np.float32)
+    cdef float* estimates = <float*>address(estimate_array, np.float32)
+    cdef const int32_t* numbers = <int32_t*>address(number_array, np.int32)
+    cdef size_t room = min(4 * grammar.rule_count, <size_t>MOST_STEPS), rule
+    cdef Scorer scorer
+    cdef Fragment run
+    cdef int32_t symbol
+    cdef bint fresh
+    scorer_reset(&scorer, model, 2 * room)
+    with nogil:
+        for rule in range(grammar.rule_count):
+            if scorer.steps.size > MOST_STEPS:
+                scorer_forget(&scorer, 2 * room)
+            run = empty_fragment()
+            fresh = True
+            for symbol in grammar.targets[grammar.rules[rule].target_start:grammar.rules[rule + 1].target_start]:
+                if symbol >= 0:
+                    append_word(&scorer, &run, numbers[symbol], estimates + rule)
+                else:
+                    run = empty_fragment()
+    return estimate_array
+
+
+cdef void _score_rules(
+    Grammar grammar, const float* weights, const float* word_scores, const float* outlooks, RankedRules* ranked
+) noexcept nogil:
+    """Put each rule, scored, into its group's stretch."""
+    cdef RankedGroup* groups = <RankedGroup*>ranked.groups
+    cdef const Rule* rule
+    cdef const int32_t* features
+    cdef size_t number, i
+    cdef int32_t symbol
+    cdef float score
+    for number in range(grammar.rule_count):
+        groups[grammar.rules[number].group].first += 1
+    for i in range(grammar.group_count):
+        groups[i + 1].first += groups[i].first
+    for number in reversed(range(grammar.rule_count)):
+        rule = grammar.rules + number
+        features = <const int32_t*>grammar.layouts.text(rule.layout).start
+        score = 0
+        for i in range(rule[1].value_start - rule.value_start):
+            score += weights[features[i]] * grammar.values[rule.value_start + i]
+        for symbol in grammar.targets[rule.target_start:rule[1].target_start]:
+            if symbol >= 0:
+                score += word_scores[symbol]
+        groups[rule.group].first -= 1
+        (<RankedRule*>ranked.rules)[groups[rule.group].first] = RankedRule(score + outlooks[number], score, number)
+
+
+cdef inline bint _better(const RankedRule& first, const RankedRule& second) noexcept nogil:
+    return first.estimate > second.estimate or (first.estimate == second.estimate and first.rule < second.rule)
+
+
+cdef void _sort_groups(RankedRules* ranked, size_t count) noexcept nogil:
+    cdef RankedGroup* groups = <RankedGroup*>ranked.groups
+    cdef RankedRule* rules = <RankedRule*>ranked.rules
+    cdef size_t group
+    for group in range(count):
+        sort(rules + groups[group].first, rules + groups[group + 1].first, _better)
+        groups[group].estimate = rules[groups[group].first].estimate
