@@ -15,6 +15,15 @@ import numpy as np
 from hiero.errors import InputError
 
 
+cdef object link_array(const vector[uint64_t]& keys):
+    links = np.empty((keys.size(), 2), np.int32)
+    cdef int32_t* positions = <int32_t*>address(links, np.int32)
+    cdef size_t at
+    for at in range(keys.size()):
+        positions[2 * at], positions[2 * at + 1] = keys[at] >> 32, <uint32_t>keys[at]
+    return links
+
+
 cdef inline bint parse_link(Text token, uint64_t* link) noexcept nogil:
     cdef const char* dash = <const char*>memchr(token.start, c'-', text_size(token))
     if not dash:
@@ -27,27 +36,21 @@ cdef inline bint parse_link(Text token, uint64_t* link) noexcept nogil:
 def parse_block(bytes block, path, int64_t first_line):
     """The links of a run of lines, sorted and without repeats, and how many each line has."""
     cdef Text rest = text_of(block), line, token
-    cdef vector[uint64_t] found
-    cdef vector[int32_t] links
+    cdef vector[uint64_t] links
     cdef vector[int64_t] lengths
     cdef uint64_t link
+    cdef size_t start
     while next_line(&rest, &line):
-        found.clear()
+        start = links.size()
         while next_token(&line, &token):
             if not parse_link(token, &link):
                 cause = f"'{text_string(token)[:40]}' is not a link of the form 0-1"
                 raise InputError(path, first_line + <int64_t>lengths.size(), cause)
-            found.push_back(link)
-        sort(found.begin(), found.end())
-        found.erase(unique(found.begin(), found.end()), found.end())
-        for link in found:
-            links.push_back(link >> 32)
-            links.push_back(<uint32_t>link)
-        lengths.push_back(found.size())
-    return (
-        as_array(links.data(), links.size(), np.int32, None).reshape(-1, 2),
-        as_array(lengths.data(), lengths.size(), np.int64, None),
-    )
+            links.push_back(link)
+        sort(links.begin() + start, links.end())
+        links.erase(unique(links.begin() + start, links.end()), links.end())
+        lengths.push_back(links.size() - start)
+    return link_array(links), as_array(lengths.data(), lengths.size(), np.int64, None)
 
 
 def format_block(links, offsets):

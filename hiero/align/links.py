@@ -17,7 +17,7 @@ Link = tuple[int, int]  # source position, target position; both from 0
 # The links of a run of sentence pairs, and how many each pair has.
 Block = tuple[NDArray[np.int32], NDArray[np.int64]]
 
-_PAIRS_PER_WRITE = 10_000
+_PAIRS_PER_BLOCK = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,16 @@ class Alignment:
 
     def write(self, path: FilePath) -> None:
         with write_bytes(path) as stream:
-            for start in range(0, len(self), _PAIRS_PER_WRITE):
-                stream.write(format_block(self.links, self.offsets[start : start + _PAIRS_PER_WRITE + 1]))
+            stream.writelines(self.text_blocks())
+
+    def text_blocks(self) -> Iterator[bytes]:
+        for start in range(0, len(self), _PAIRS_PER_BLOCK):
+            yield format_block(self.links, self.offsets[start : start + _PAIRS_PER_BLOCK + 1])
+
+    def swapped(self) -> Self:
+        """The same links with source and target exchanged."""
+        pairs = np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return type(self)(np.ascontiguousarray(self.links[np.lexsort((*self.links.T, pairs)), ::-1]), self.offsets)
 
     def head(self, count: int) -> Self:
         return type(self)(self.links[: self.offsets[count]], self.offsets[: count + 1])

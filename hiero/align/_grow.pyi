@@ -1,0 +1,3 @@
+from hiero.align.links import Alignment, Block
+
+def combine(forward: Alignment, backward: Alignment, neighbours: int, final_free: int, positions: int) -> Block: ...

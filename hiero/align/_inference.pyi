@@ -1,0 +1,20 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.align._pairs import PairScores
+from hiero.align.lexicon import Entries
+from hiero.align.links import Block
+from hiero.align.models import Model
+from hiero.text.corpus import Corpus
+
+class Inference:
+    def __init__(
+        self,
+        model: Model,
+        word_scores: PairScores,
+        stem_scores: PairScores,
+        corpora: list[Corpus],
+        words: list[NDArray[np.void]],
+    ) -> None: ...
+    def expect(self, pairs: NDArray[np.int64], agree: bool, cutoff: float) -> tuple[Entries, NDArray[np.float64]]: ...
+    def decode(self, pairs: NDArray[np.int64], threshold: float) -> tuple[Block, Block]: ...

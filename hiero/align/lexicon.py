@@ -1,0 +1,163 @@
+"""Word translation probabilities in both directions, backing off from words to stems to word frequencies.
+
+A score is t(f | e) / p(f): the divisor is the same for every explanation of f, so it changes no posterior, and an
+unknown word needs no probability of its own.
+
+    score(f | e) = word_scores[e, f] + backoff[e] * (stem_scores[stem e, stem f] + stem_backoff[stem e])
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.align._pairs import PairCounts, PairScores
+from hiero.store import Parts
+from hiero.text.vocabulary import Vocabulary
+
+# Source and target words, and a value for each direction: two arrays of shape (2, n).
+Entries = tuple[NDArray[np.int32], NDArray[np.float32]]
+
+WORD = np.dtype([("number", "i4"), ("stem", "i4"), ("backoff", "f4"), ("floor", "f4"), ("null", "f4")])
+
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_LEAST = 1e-7  # keeps every sentence pair possible
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    """All zeros give maximum likelihood."""
+
+    discount: float = 0.1  # taken from every count, so that a rare word cannot collect links by chance
+    word_prior: float = 20  # the weight of a word's stem, in counts
+    stem_prior: float = 1  # the weight of word frequencies, in counts
+    null_prior: float = 2  # the weight of the share of all words that have no link, in occurrences
+    same_stem: float = 1  # the count that two stems get for being spelt alike
+    cutoff: float = 0.01  # posteriors below this are not counted
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """The words and stems of one side. The number after the last stands for those that are unknown."""
+
+    words: Vocabulary
+    stems: Vocabulary
+    stem_length: int
+
+    @classmethod
+    def of(cls, words: Vocabulary, stem_length: int) -> Self:
+        return cls(words, Vocabulary(_stem(word, stem_length) for word in words), stem_length)
+
+    def number(self, words: Vocabulary) -> NDArray[np.int32]:
+        """The numbers here of these words, and of their stems."""
+        stems = np.array([self.stems.find(_stem(word, self.stem_length)) for word in words], np.int32)
+        stems[stems < 0] = len(self.stems)
+        return np.stack([words.numbers_in(self.words, len(self.words)), stems])
+
+    def to_parts(self) -> Parts:
+        return {"words": self.words.to_parts(), "stems": self.stems.to_parts(), "stem_length": self.stem_length}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(Vocabulary.from_parts(parts["words"]), Vocabulary.from_parts(parts["stems"]), parts["stem_length"])
+
+
+def _stem(word: str, length: int) -> str:
+    if not length or word[:1].isdigit():  # numbers that start alike have nothing in common
+        return word
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).translate(_ACCENTS)).lower()[:length]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """Scores between words, or between stems, and the share of each one's probability that they leave over."""
+
+    scores: PairScores
+    backoffs: list[NDArray[np.float32]]
+
+    @classmethod
+    def estimate(cls, counts: Entries, occurrences: list[NDArray[np.float64]], prior: float, discount: float) -> Self:
+        pairs, values = counts
+        totals = [np.bincount(pairs[side], values[side], len(occurrences[side])) + prior + _LEAST for side in (0, 1)]
+        kept = np.flatnonzero(np.maximum(*values) > discount)
+        pairs, values = pairs.take(kept, 1), np.maximum(values.take(kept, 1) - np.float32(discount), 0)
+        backoffs = []
+        for side, other in (0, 1), (1, 0):
+            values[side] /= totals[side][pairs[side]]
+            spent = np.bincount(pairs[side], values[side], len(totals[side]))
+            backoffs.append(np.maximum(1 - spent, _LEAST).astype(np.float32))
+            values[side] *= (occurrences[other].sum() / np.maximum(occurrences[other], 1))[pairs[other]]
+        return cls(PairScores.from_entries(pairs, values), backoffs)
+
+    def to_parts(self) -> Parts:
+        return {"scores": self.scores.to_parts(), "backoffs": self.backoffs}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(PairScores.from_parts(parts["scores"]), parts["backoffs"])
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Lists have an item for the source and one for the target."""
+
+    words: Level
+    stems: Level
+    nulls: list[NDArray[np.float32]]  # each word's score given the null word
+
+    @classmethod
+    def uniform(cls, languages: list[Language]) -> Self:
+        def ones(vocabularies: Iterable[Vocabulary]) -> list[NDArray[np.float32]]:
+            return [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in vocabularies]
+
+        nothing = PairScores.from_entries(*PairCounts().entries())
+        words, stems = ones(side.words for side in languages), ones(side.stems for side in languages)
+        return cls(Level(nothing, words), Level(nothing, stems), words)
+
+    @classmethod
+    def estimate(
+        cls,
+        counts: Entries,
+        occurrences: list[NDArray[np.float64]],
+        languages: list[Language],
+        stems: list[NDArray[np.int32]],
+        smoothing: Smoothing,
+    ) -> Self:
+        """The M-step, from the links between words, how often each word was seen, and the stem of each."""
+        pairs, values = counts
+        stem_counts = PairCounts()
+        stem_counts.add(np.stack([stems[side][pairs[side]] for side in (0, 1)]), values)
+        twins = languages[0].stems.numbers_in(languages[1].stems)
+        alike = np.stack([np.flatnonzero(twins >= 0), twins[twins >= 0]], dtype=np.int32)
+        stem_counts.add(alike, np.full(alike.shape, smoothing.same_stem, np.float32))
+        stem_occurrences, nulls = [], []
+        for side, seen in enumerate(occurrences):
+            stem_occurrences.append(np.bincount(stems[side], seen[:-1], len(languages[side].stems) + 1))
+            unlinked = np.maximum(seen - np.bincount(pairs[side], values[1 - side], len(seen)), 0)
+            rate = (unlinked.sum() + _LEAST) / (seen.sum() + _LEAST)
+            prior = smoothing.null_prior + _LEAST
+            nulls.append(((unlinked / rate + prior) / (seen + prior)).astype(np.float32))
+        return cls(
+            Level.estimate(counts, occurrences, smoothing.word_prior, smoothing.discount),
+            Level.estimate(stem_counts.entries(), stem_occurrences, smoothing.stem_prior, smoothing.discount),
+            nulls,
+        )
+
+    def describe(self, side: int, numbers: NDArray[np.int32]) -> NDArray[np.void]:
+        """What the kernels need of each word that `Language.number` has numbered."""
+        words = np.empty(numbers.shape[1], WORD)
+        words["number"], words["stem"] = numbers
+        words["backoff"] = self.words.backoffs[side][numbers[0]]
+        words["floor"] = words["backoff"] * self.stems.backoffs[side][numbers[1]]
+        words["null"] = self.nulls[side][numbers[0]]
+        return words
+
+    def to_parts(self) -> Parts:
+        return {"words": self.words.to_parts(), "stems": self.stems.to_parts(), "nulls": self.nulls}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(Level.from_parts(parts["words"]), Level.from_parts(parts["stems"]), parts["nulls"])

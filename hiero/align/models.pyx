@@ -1,0 +1,257 @@
+# distutils: extra_compile_args = -ftree-vectorize
+"""Models of where links go: IBM 1, IBM 2 with a diagonal prior, and the HMM."""
+
+from libc.math cimport fabsf
+from libc.string cimport memset
+from libcpp.vector cimport vector
+
+from hiero._core.arrays cimport address
+
+import numpy as np
+
+cdef enum:
+    BANDS = 16
+    JUMPS = 2 * LONGEST + 1
+
+MAX_LENGTH = LONGEST
+cdef float NULL_PROBABILITY = 0.2
+cdef float JUMP_FLOOR = 0.0005  # added to the weight of every jump
+
+# A position of the HMM that has survived the beam, after some number of words.
+cdef struct State:
+    int position  # from 1; 0 until the first link
+    float linked  # the forward probability that the last word links here
+    float mass  # the same, plus that it links to nothing and the link before it is here
+
+
+cdef class Model:
+    """The base of all models. A model never changes, so threads may share it."""
+
+    def __init__(self, weights, shape):
+        self.weights = np.ascontiguousarray(weights, np.float32).reshape(shape)
+
+    cdef int infer(self, Grid* grid, double* events) except -1 nogil:
+        raise NotImplementedError
+
+    def no_events(self):
+        return np.zeros(self.weights.shape)
+
+    def updated(self, events):
+        """The M-step."""
+        return self
+
+    def posteriors(self, forward, forward_nulls, backward, backward_nulls):
+        """Run the model on one pair's scores. Return the posteriors of both directions, and the event counts."""
+        scores = [np.array(part, np.float32, order="C") for part in (forward, forward_nulls, backward, backward_nulls)]
+        rows, columns = scores[0].shape
+        if [part.shape for part in scores[1:]] != [(rows,), (columns, rows), (columns,)]:
+            raise ValueError("the scores differ in shape")
+        if not (0 < rows <= LONGEST and 0 < columns <= LONGEST):
+            raise ValueError(f"a side needs 1 to {MAX_LENGTH} words")
+        cdef Grid grid
+        for side in range(2):
+            grid.sides[side].generated, grid.sides[side].given = scores[2 * side].shape
+            grid.sides[side].cells = <float*>address(scores[2 * side], np.float32)
+            grid.sides[side].nulls = <float*>address(scores[2 * side + 1], np.float32)
+        events = self.no_events()
+        self.infer(&grid, <double*>address(events, np.float64))
+        return scores[0], scores[2], events
+
+
+cdef inline void normalize(float* row, int size, float rest) noexcept nogil:
+    cdef int i
+    for i in range(size):
+        rest += row[i]
+    cdef float scale = 1 / rest
+    for i in range(size):
+        row[i] *= scale
+
+
+cdef class Ibm1(Model):
+    """Every position, and the null word, is as likely as any other."""
+
+    def __init__(self, weights=()):
+        super().__init__(weights, 0)
+
+    cdef int infer(self, Grid* grid, double* events) except -1 nogil:
+        cdef Direction side
+        cdef int j
+        for side in grid.sides:
+            for j in range(side.generated):
+                normalize(side.cells + j * side.given, side.given, side.nulls[j])
+        return 0
+
+
+cdef class Ibm2(Model):
+    """A link's prior depends on its distance from the diagonal, with a learned weight for each band of distances."""
+    cdef const float* bands
+
+    def __init__(self, weights=None):
+        super().__init__(np.exp(-2 * np.arange(BANDS) / <double>BANDS) if weights is None else weights, BANDS)
+        self.bands = <const float*>address(self.weights, np.float32)
+
+    def no_events(self):
+        return np.zeros((2, BANDS))  # links in each band: by the posterior, and by the prior
+
+    def updated(self, events):
+        weights = self.weights * (events[0] + 1) / (events[1] + 1)
+        return Ibm2(weights / weights.max())
+
+    cdef int infer(self, Grid* grid, double* events) except -1 nogil:
+        cdef Direction side
+        cdef int j
+        for side in grid.sides:
+            for j in range(side.generated):
+                self.infer_word(&side, j, events)
+        return 0
+
+    cdef void infer_word(self, const Direction* side, int j, double* events) noexcept nogil:
+        cdef float* row = side.cells + j * side.given
+        cdef float half = 0.5, place = (j + half) * BANDS / side.generated, step = <float>BANDS / side.given
+        cdef float priors = 0, linked = 0
+        cdef int bands[LONGEST]
+        cdef int i
+        for i in range(side.given):
+            bands[i] = <int>fabsf((i + half) * step - place)
+        for i in range(side.given):
+            priors += self.bands[bands[i]]
+            row[i] *= self.bands[bands[i]]
+            linked += row[i]
+        cdef float unlinked = side.nulls[j] * priors * NULL_PROBABILITY / (1 - NULL_PROBABILITY)
+        cdef float scale = 1 / (linked + unlinked), share = linked * scale / priors
+        for i in range(side.given):
+            row[i] *= scale
+            events[bands[i]] += row[i]
+            events[BANDS + bands[i]] += self.bands[bands[i]] * share
+
+
+cdef struct Trellis:
+    vector[State] states
+    int starts[LONGEST + 2]  # the states after j words are states[starts[j]:starts[j + 1]]
+    float scales[LONGEST]  # what made the masses after each word sum to one
+    float leaving[LONGEST + 1]  # turns the weight of a jump from each position into its probability
+
+
+cdef class Hmm(Model):
+    """A link depends on the jump from the link before it (Vogel, Ney and Tillmann 1996).
+
+    A word without a link leaves the position as it was (Och and Ney 2003). The path starts before the first word and
+    ends with a jump past the last. States with less than `beam` of a word's probability are dropped, which makes the
+    cost about quadratic in the length, not cubic.
+    """
+    cdef const float* jumps
+    cdef float beam
+
+    def __init__(self, weights=None, beam=1e-4):
+        if weights is None:
+            weights = np.tile(0.3 * 0.5 ** np.abs(np.arange(JUMPS) - LONGEST - 1) + 0.01, 2)
+        super().__init__(weights, (2, JUMPS))
+        self.jumps = <const float*>address(self.weights, np.float32)
+        self.beam = beam
+
+    def updated(self, events):
+        counts = events + self.weights  # a jump or so, lest a tiny corpus have none
+        return Hmm(counts / counts.sum(axis=1, keepdims=True) + JUMP_FLOOR, self.beam)
+
+    cdef int infer(self, Grid* grid, double* events) except -1 nogil:
+        cdef Trellis trellis
+        cdef int side, no_jump
+        for side in range(2):
+            no_jump = side * JUMPS + LONGEST
+            self.forward(&grid.sides[side], self.jumps + no_jump, &trellis)
+            self.backward(&grid.sides[side], self.jumps + no_jump, &trellis, events + no_jump)
+        return 0
+
+    cdef int forward(self, const Direction* side, const float* jumps, Trellis* trellis) except -1 nogil:
+        cdef float linked[LONGEST + 1]
+        cdef float mass[LONGEST + 1]
+        cdef int size = side.given, count = 1, i, j, at
+        cdef double window = 0
+        cdef float weight, total, least, scale
+        cdef const float* row
+        cdef State* states
+        for i in range(1, size + 1):
+            window += jumps[i]
+        for i in range(size + 1):
+            trellis.leaving[i] = (1 - NULL_PROBABILITY) / window
+            window += jumps[-i] - jumps[size - i]
+        trellis.states.resize(8 * side.generated + size + 2)
+        trellis.states[0] = State(0, 0, 1)
+        trellis.starts[0], trellis.starts[1] = 0, 1
+        for j in range(side.generated):
+            if trellis.states.size() <= <size_t>(count + size):
+                trellis.states.resize(2 * (count + size))
+            states = trellis.states.data()
+            memset(linked, 0, (size + 1) * sizeof(float))
+            for at in range(trellis.starts[j], count):
+                weight = states[at].mass * trellis.leaving[states[at].position]
+                row = jumps + 1 - states[at].position
+                for i in range(size):
+                    linked[i + 1] += weight * row[i]
+            row = side.cells + j * size
+            mass[0] = 0
+            for i in range(size):
+                linked[i + 1] *= row[i]
+                mass[i + 1] = linked[i + 1]
+            total = weight = NULL_PROBABILITY * side.nulls[j]
+            for i in range(size):
+                total += linked[i + 1]
+            for at in range(trellis.starts[j], count):
+                mass[states[at].position] += weight * states[at].mass
+            least = self.beam * total
+            scale = trellis.scales[j] = 1 / total
+            for i in range(size + 1):  # without a branch, which would be a poor guess
+                states[count].position = i
+                count += mass[i] > least
+            for at in range(trellis.starts[j + 1], count):
+                states[at].linked = linked[states[at].position] * scale
+                states[at].mass = mass[states[at].position] * scale
+            trellis.starts[j + 2] = count
+        return 0
+
+    cdef void backward(self, Direction* side, const float* jumps, Trellis* trellis, double* events) noexcept nogil:
+        cdef float future[LONGEST + 1]  # the backward probability of each position
+        cdef float earlier[LONGEST + 1]
+        cdef float arriving[LONGEST + 1]
+        cdef int likely[LONGEST + 1]
+        cdef const State* states = trellis.states.data()
+        cdef const int* starts = trellis.starts
+        cdef int size = side.given, count, j, at, k, here
+        cdef float total = 0, stay, flow, leaving, outflow, weight
+        cdef float* row
+        memset(future, 0, (size + 1) * sizeof(float))
+        for at in range(starts[side.generated], starts[side.generated + 1]):
+            total += states[at].mass * jumps[size + 1 - states[at].position]
+        for at in range(starts[side.generated], starts[side.generated + 1]):
+            future[states[at].position] = jumps[size + 1 - states[at].position] / total
+        for j in range(side.generated - 1, -1, -1):
+            row = side.cells + j * size
+            count = 0
+            for at in range(starts[j + 1], starts[j + 2]):
+                likely[count] = at
+                count += states[at].linked * future[states[at].position] > self.beam
+            for k in range(count):
+                here = states[likely[k]].position
+                arriving[k] = row[here - 1] * future[here] * trellis.scales[j]
+            memset(row, 0, size * sizeof(float))
+            for k in range(count):
+                here = states[likely[k]].position
+                row[here - 1] = states[likely[k]].linked * future[here]
+                likely[k] = here
+            stay = NULL_PROBABILITY * side.nulls[j] * trellis.scales[j]
+            for at in range(starts[j], starts[j + 1]):
+                here = states[at].position
+                leaving = trellis.leaving[here]
+                weight = states[at].mass * leaving
+                outflow = 0
+                for k in range(count):
+                    flow = jumps[likely[k] - here] * arriving[k]
+                    events[likely[k] - here] += weight * flow
+                    outflow += flow
+                earlier[at - starts[j]] = leaving * outflow + stay * future[here]
+            memset(future, 0, (size + 1) * sizeof(float))
+            for at in range(starts[j], starts[j + 1]):
+                future[states[at].position] = earlier[at - starts[j]]
+
+
+MODELS = {"ibm1": Ibm1, "ibm2": Ibm2, "hmm": Hmm}

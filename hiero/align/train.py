@@ -1,0 +1,115 @@
+"""Training an aligner by expectation maximisation, both directions at once."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.align._pairs import PairCounts
+from hiero.align.aligner import Aligner, Bitext
+from hiero.align.lexicon import Language, Lexicon, Smoothing
+from hiero.align.links import Alignment
+from hiero.align.models import MAX_LENGTH, MODELS, Model
+from hiero.align.settings import DEFAULT_DECODING, DEFAULT_TRAINING, METHODS, Decoding, Training
+from hiero.errors import HieroError
+from hiero.parallel import ordered_map, progress
+from hiero.text.corpus import Corpus, read_parallel
+from hiero.text.files import FilePath, write_bytes
+
+logger = logging.getLogger(__name__)
+
+WARM_UP_ITERATIONS = 3
+# The first iteration counts nearly every pair of words that meet, and later ones few. A sample bounds that table.
+_WARM_UP_CELLS = 16_000_000
+_DEFAULT_SMOOTHING = Smoothing()
+
+
+@dataclass(frozen=True, eq=False)
+class _Trainer:
+    bitext: Bitext
+    languages: list[Language]
+    smoothing: Smoothing
+    threads: int | None
+
+    def run(
+        self, lexicon: Lexicon, model: Model, pairs: NDArray[np.int64], agreements: list[bool], description: str
+    ) -> tuple[Lexicon, Model]:
+        """Make an iteration over the pairs for each item of `agreements`."""
+        shards, occurrences = self.bitext.shards(pairs), self.occurrences(pairs)
+        stems = [numbers[1] for numbers in self.bitext.numbers]
+        for iteration, agree in enumerate(agreements, 1):
+            expect = partial(self.bitext.inference(lexicon, model).expect, agree=agree, cutoff=self.smoothing.cutoff)
+            counts, events = PairCounts(), model.no_events()
+            results = ordered_map(expect, shards, self.threads)
+            for entries, more_events in progress(results, f"{description} {iteration}/{len(agreements)}", len(shards)):
+                counts.add(*entries)
+                events += more_events
+            lexicon = Lexicon.estimate(counts.entries(), occurrences, self.languages, stems, self.smoothing)
+            model = model.updated(events)
+        return lexicon, model
+
+    def occurrences(self, pairs: NDArray[np.int64]) -> list[NDArray[np.float64]]:
+        """How often each word of each side occurs in the pairs, and the unknown word never."""
+        chosen = np.zeros(len(self.bitext.cells), bool)
+        chosen[pairs] = True
+        totals = [np.zeros(len(corpus.vocabulary) + 1) for corpus in self.bitext.corpora]
+        for total, corpus in zip(totals, self.bitext.corpora, strict=True):
+            np.add.at(total, corpus.words[np.repeat(chosen, corpus.lengths)], 1.0)
+        return totals
+
+
+def train_aligner(
+    source: Corpus,
+    target: Corpus,
+    training: Training = DEFAULT_TRAINING,
+    decoding: Decoding = DEFAULT_DECODING,
+    threads: int | None = None,
+    smoothing: Smoothing = _DEFAULT_SMOOTHING,
+) -> Aligner:
+    """Learn from tokenised sentence pairs. Then `align(source, target)` gives their links."""
+    languages = [Language.of(corpus.vocabulary, training.stem_length) for corpus in (source, target)]
+    bitext = Bitext.of(source, target, languages)
+    pairs = np.flatnonzero(bitext.cells)
+    if not len(pairs):
+        raise HieroError(f"there is nothing to align: no pair has 1 to {MAX_LENGTH} words on each side")
+    method = METHODS[training.method]
+    trainer = _Trainer(bitext, languages, smoothing, threads)
+    size = max(1, min(len(pairs), len(pairs) * _WARM_UP_CELLS // int(bitext.cells.sum())))
+    sample = pairs[np.arange(size) * len(pairs) // size]
+    # Posteriors start out flat, and their products would be too small to count.
+    warm_up = [False] + [method.agree] * (WARM_UP_ITERATIONS - 1)
+    lexicon, model = trainer.run(Lexicon.uniform(languages), MODELS[method.warm_up](), sample, warm_up, "warming up")
+    if method.model != method.warm_up:
+        model = MODELS[method.model]()
+    lexicon, model = trainer.run(lexicon, model, pairs, [method.agree] * training.iterations, "aligning")
+    return Aligner(training.method, languages, lexicon, model, decoding)
+
+
+def align_files(
+    source: FilePath,
+    target: FilePath,
+    output: FilePath,
+    aligner: Aligner | Training = DEFAULT_TRAINING,
+    decoding: Decoding | None = None,
+    save: FilePath | None = None,
+    threads: int | None = None,
+) -> Alignment:
+    """Align two tokenised files with a trained aligner, or with one trained on them, and perhaps save it."""
+    sources, targets = read_parallel([source, target])
+    with write_bytes(output) as stream:  # opened first, so that a bad path is found before the long work
+        if isinstance(aligner, Training):
+            aligner = train_aligner(sources, targets, aligner, threads=threads)
+        aligner = replace(aligner, decoding=decoding or aligner.decoding)
+        alignment = aligner.align(sources, targets, threads)
+        if save is not None:
+            aligner.save(save)
+        stream.writelines(alignment.text_blocks())
+    logger.info("%d links in %d pairs", len(alignment.links), len(alignment))
+    empty = np.minimum(sources.lengths, targets.lengths) == 0
+    long = np.maximum(sources.lengths, targets.lengths) > MAX_LENGTH
+    for skipped, cause in (empty, "a side is empty"), (long & ~empty, f"a side has over {MAX_LENGTH} words"):
+        if skipped.any():
+            logger.warning("pairs left blank as %s: %d, first on line %d", cause, skipped.sum(), skipped.argmax() + 1)
+    return alignment
