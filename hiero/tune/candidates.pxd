@@ -12,6 +12,8 @@ cdef class Candidates:
     cdef const float* values  # likewise
     cdef const float* bleu_rows
 
+    cdef const double* factors_of(self, weights) except? NULL
+
 
 cdef inline double row_score(Candidates candidates, int64_t row, const double* weights) noexcept nogil:
     cdef double score = 0

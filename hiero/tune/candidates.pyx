@@ -6,6 +6,8 @@ import numpy as np
 
 from hiero.evaluate.bleu import corpus_bleu
 
+cdef int64_t SAMPLED_ROWS = 5000
+
 
 cdef class Candidates:
     """A sparse matrix with a row for each translation, and each row's BLEU statistics.
@@ -29,9 +31,7 @@ cdef class Candidates:
         return self.sentences
 
     def scores(self, weights):
-        if weights.shape != self.shares.shape:
-            raise ValueError("each feature needs one weight")
-        cdef const double* factors = <const double*>address(weights, np.float64)
+        cdef const double* factors = self.factors_of(weights)
         cdef int64_t rows = self.first_row[self.sentences], row
         scores = np.empty(rows)
         cdef double* out = <double*>address(scores, np.float64)
@@ -51,8 +51,25 @@ cdef class Candidates:
         return corpus_bleu(self.statistics[self.chosen(weights)])
 
     def size_of(self, weights):
-        """A norm in which a weight counts by how often its feature tells translations apart."""
-        return float(np.sqrt((self.shares * weights * weights).sum()))
+        """The median, over a sample of rows, of the norm of the terms that make up a row's score.
+
+        Unlike a norm of the weights, it is swayed neither by many rare features nor by one with a huge weight.
+        """
+        cdef const double* factors = self.factors_of(weights)
+        cdef int64_t rows = self.first_row[self.sentences], stride = 1 + rows // SAMPLED_ROWS, sample, row, entry
+        squares = np.zeros(rows // stride)
+        cdef double* out = <double*>address(squares, np.float64)
+        with nogil:
+            for sample in range(rows // stride):
+                row = sample * stride
+                for entry in range(self.first_entry[row], self.first_entry[row + 1]):
+                    out[sample] += (factors[self.features[entry]] * self.values[entry]) ** 2
+        return float(np.sqrt(np.median(squares[squares > 0]))) if squares.any() else 0.0
 
     def normalized(self, weights):
         return weights / (self.size_of(weights) or 1)
+
+    cdef const double* factors_of(self, weights) except? NULL:
+        if weights.shape != self.shares.shape:
+            raise ValueError("each feature needs one weight")
+        return <const double*>address(weights, np.float64)

@@ -10,7 +10,7 @@ from hiero.tune.settings import TuningSettings
 
 MOST_FEATURES = 64  # the commonest ones; the others keep their weights
 
-# Distances are in the candidates' norm, in which the starting weights have size 1.
+# In distances, a weight counts by its feature's share of the rows. The starting weights have size 1.
 _RANDOM_DIRECTIONS = 8
 _SCATTER = 0.3  # how far from the start a restart begins
 _REACH = 0.3  # of one line search
@@ -28,8 +28,8 @@ def mert(
 
     def direction(components: NDArray[np.float64]) -> NDArray[np.float64]:
         weights = np.zeros(len(start))
-        weights[tuned] = components
-        return candidates.normalized(weights)
+        weights[tuned] = components / np.sqrt((shares[tuned] * components**2).sum())
+        return weights
 
     axes = [*np.eye(len(tuned)), *random.normal(size=(_RANDOM_DIRECTIONS, len(tuned)))]
     directions = [direction(components) for components in axes]

@@ -15,7 +15,7 @@ _RUNS = 4
 _DRAWN, _KEPT = 500, 50  # pairs for each sentence; those kept differ most in BLEU
 _PASSES = 2
 _SIZE = 2.0  # of the starting weights, against margins that are log odds
-_RATE = 3.0  # shared among the sentences, so that a few move the weights as far as many do
+_RATE = 6.0  # shared among the sentences, so that a few move the weights as far as many do
 
 
 def pro(

@@ -1,0 +1,46 @@
+"""`hiero tune`."""
+
+from dataclasses import fields
+from typing import Any, get_args
+
+import click
+
+from hiero.cli import _decoder, _options, _references
+from hiero.tune.settings import Method, TuningSettings
+
+_COUNT = click.IntRange(1, 10**6)
+
+
+@click.command("tune", cls=_references.Command)
+@_options.source
+@_references.option
+@click.option("--output", required=True, metavar="FILE", help="Where the tuned weights go.")
+@click.option("--method", type=click.Choice(get_args(Method)), default=TuningSettings.method, help="The optimiser.")
+@click.option("--rounds", type=_COUNT, default=TuningSettings.rounds, help="Most times to decode the source.")
+@click.option("--kbest", type=_COUNT, default=TuningSettings.kbest, help="Translations of a sentence in each round.")
+@click.option("--restarts", type=_COUNT, default=TuningSettings.restarts, help="Restarts of MERT in each round.")
+@click.option(
+    "--regularization",
+    type=float,
+    default=TuningSettings.regularization,
+    help="Above 1, a round moves the weights less; below 1, more.",
+)
+@_decoder.decoder_options
+@_decoder.input_format
+@_options.seed
+@_options.threads
+def command(source: str, references: tuple[str, ...], output: str, input_format: str, **options: Any) -> None:
+    """Tune feature weights for BLEU on tokenised development text, starting from --weights."""
+    from hiero.text.files import read_parallel_lines
+    from hiero.text.lattice import parse_lattices
+    from hiero.tune.tuning import tune
+    from hiero.weights import write_weights
+
+    settings = TuningSettings(**{field.name: options.pop(field.name) for field in fields(TuningSettings)})
+    lines, *wanted = read_parallel_lines([source, *references])
+    lattices = parse_lattices(lines, input_format, source)
+    decoder = _decoder.load_decoder(**options)
+    if input_format == "text":
+        _decoder.warn_of_weights(decoder.weights_without_features())
+    result = tune(decoder.tuning_function(lattices, settings.threads), wanted, decoder.weights, settings)
+    write_weights(result.weights, output)
