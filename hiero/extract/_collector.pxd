@@ -1,0 +1,94 @@
+# The one kernel of extraction: from the occurrences of a source side to its counted rules.
+#
+# It is given a *core*, a source side that begins and ends with a word, and adds the gaps at the edges itself.
+# A rule counts once for each occurrence of its core that yields it.
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libcpp.pair cimport pair
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from hiero.extract._text cimport MAX_GAPS, MAX_SPAN, AlignedText, Limits, Occurrence, Pattern
+
+cdef struct SourceSide:
+    size_t start  # in the batch's symbols
+    int32_t length
+    int32_t gaps
+    int32_t occurrences  # of its core, whether or not they yield a rule
+    int32_t count  # the sum of its rules' counts, before any is pruned
+    int32_t targets  # the number of its rules, likewise
+    float scale  # how many occurrences in the corpus each one that was read stands for
+
+cdef struct CountedRule:
+    uint64_t target_key
+    size_t start  # of the target side, in the batch's symbols
+    size_t links_start  # in the batch's links
+    uint32_t source
+    int32_t count
+    float source_score  # log10 of the lexical weights
+    float target_score
+    uint16_t links_size
+    uint8_t length
+    uint8_t unaligned_source
+    uint8_t unaligned_target
+    uint8_t swapped
+    uint8_t added
+
+cdef struct Span:
+    int32_t low
+    int32_t high
+
+cdef struct Instance:  # one place where a rule is found
+    Occurrence occurrence  # with the edge gaps
+    Span target
+    uint32_t origin  # which occurrence of the core
+
+cdef struct Candidate:  # a run of `keyed`
+    uint32_t first
+    uint32_t end
+    int32_t count
+    bint added
+
+ctypedef pair[uint64_t, uint32_t] Keyed
+
+
+cdef class Batch:
+    cdef vector[SourceSide] sources
+    cdef vector[CountedRule] rules
+    cdef vector[int32_t] symbols
+    cdef string links
+    # All that is kept when only counting:
+    cdef vector[uint64_t] target_keys
+    cdef vector[int32_t] counts
+
+
+cdef class Collector:
+    cdef readonly Batch batch
+    cdef AlignedText texts[2]
+    cdef Limits limits
+    cdef bint only_counting, one_rule_each
+    cdef Pattern pattern
+    cdef vector[Instance] instances
+    cdef vector[Keyed] keyed  # the instances, by target side
+    cdef vector[Keyed] votes
+    cdef vector[Candidate] candidates
+    cdef vector[pair[double, uint32_t]] ranking
+    # The instance last looked at:
+    cdef Span gap_spans[MAX_GAPS]
+    cdef int aligned_words, target_length
+    cdef int32_t target[MAX_SPAN]
+    cdef int32_t target_positions[MAX_SPAN]
+    cdef vector[uint16_t] links
+
+    cdef int collect(
+        self, const Pattern* core, const vector[Occurrence]& occurrences, uint64_t edges, float scale
+    ) except -1 nogil
+    cdef int find_instances(
+        self, const Pattern* core, const vector[Occurrence]& occurrences, int leading, int trailing
+    ) except -1 nogil
+
+
+cdef inline uint64_t next_target_key(uint64_t key, int32_t symbol) noexcept nogil:
+    """Extend a target side's key, which starts at 0, by one symbol. It is cheaper than `hash_next`."""
+    key = (key + <uint32_t>symbol + 0x100000000ULL) * 0xD6E8FEB86659FD93ULL
+    return key ^ (key >> 32)

@@ -1,0 +1,14 @@
+from libc.stdint cimport int32_t, uint64_t
+
+from hiero._core.table cimport Table
+
+cdef enum:
+    PREFETCH_AHEAD = 16
+
+
+cdef class Counts:
+    cdef Table table  # a slot's two integers are the key's total, and how many additions made it
+    cdef object slots
+
+    cdef int add_one(self, uint64_t key, int32_t amount) except -1 nogil
+    cdef int32_t total(self, uint64_t key) noexcept nogil

@@ -1,0 +1,58 @@
+"""Counting things that are known by a 64-bit key."""
+
+cimport cython
+
+from hiero._core.arrays cimport address
+from hiero._core.table cimport Slot, table_array, table_claim, table_find, table_prefetch, table_reset, table_view
+
+import numpy as np
+
+
+@cython.final
+cdef class Counts:
+    def __cinit__(self, size_t expected=0):
+        table_reset(&self.table, expected)
+
+    cdef int add_one(self, uint64_t key, int32_t amount) except -1 nogil:
+        cdef Slot* slot = table_claim(&self.table, key, 0)
+        slot.value.integers[0] += amount
+        slot.value.integers[1] += amount > 0
+        return 0
+
+    cdef int32_t total(self, uint64_t key) noexcept nogil:
+        cdef const Slot* slot = table_find(&self.table, key)
+        return slot.value.integers[0] if slot else 0
+
+    def add(self, keys, amounts, bint new_keys=True):
+        """Add to each key's total. Without `new_keys`, only to those that are here already."""
+        amounts = np.ascontiguousarray(np.broadcast_to(amounts, keys.shape), np.int32)
+        cdef const uint64_t* key = <const uint64_t*>address(keys, np.uint64)
+        cdef const int32_t* amount = <const int32_t*>address(amounts, np.int32)
+        cdef size_t count = len(keys), i
+        with nogil:
+            for i in range(count):
+                if i + PREFETCH_AHEAD < count:
+                    table_prefetch(&self.table, key[i + PREFETCH_AHEAD])
+                if new_keys or table_find(&self.table, key[i]):
+                    self.add_one(key[i], amount[i])
+
+    def totals(self, keys):
+        totals = np.empty(len(keys), np.int32)
+        cdef const uint64_t* key = <const uint64_t*>address(keys, np.uint64)
+        cdef int32_t* out = <int32_t*>address(totals, np.int32)
+        cdef size_t count = len(keys), i
+        with nogil:
+            for i in range(count):
+                out[i] = self.total(key[i])
+        return totals
+
+    def to_parts(self):
+        return {"slots": table_array(&self.table, self)}
+
+    @staticmethod
+    def from_parts(parts):
+        """Counts that can be read but not added to."""
+        cdef Counts counts = Counts()
+        counts.slots = parts["slots"]
+        table_view(&counts.table, counts.slots)
+        return counts

@@ -1,0 +1,6 @@
+from hiero.extract.settings import Settings
+
+class Guide:
+    def __init__(
+        self, starts: list[int], ends: list[int], words: list[int], settings: Settings, max_span: int = 0
+    ) -> None: ...

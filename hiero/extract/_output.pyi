@@ -1,0 +1,18 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.extract._collector import Batch
+from hiero.extract._scoring import Scorer
+from hiero.grammar.grammar import GrammarBuilder
+from hiero.text.vocabulary import Vocabulary
+
+LABEL: str
+
+def new_builder() -> GrammarBuilder: ...
+def add_rules(
+    builder: GrammarBuilder, batch: Batch, scorer: Scorer, source_words: Vocabulary, target_words: Vocabulary
+) -> None: ...
+
+class Formatter:
+    def __init__(self, scorer: Scorer, source_words: Vocabulary, target_words: Vocabulary) -> None: ...
+    def format(self, batch: Batch) -> tuple[NDArray[np.uint8], int]: ...

@@ -1,0 +1,9 @@
+from hiero.extract._counts import Counts
+from hiero.extract.settings import Settings
+
+HIGHEST_COUNT: int
+
+class Scorer:
+    def __init__(
+        self, settings: Settings, rules_by_count: list[int], words: int, targets: Counts, estimating: bool = False
+    ) -> None: ...

@@ -1,0 +1,106 @@
+"""Finding the phrases of aligned text, and sorting its suffixes; _text.pxd describes the layout."""
+
+from libc.stdint cimport INT32_MAX, uint32_t
+from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
+
+from hiero._core.arrays cimport address
+from hiero._core.table cimport hash_next, pair_key
+from hiero.extract._counts cimport Counts
+
+import numpy as np
+
+MARGIN = MAX_SPAN
+
+
+cdef AlignedText view_text(bitext) except *:
+    return AlignedText(
+        <const int32_t*>address(bitext.source, np.int32),
+        <const int32_t*>address(bitext.target, np.int32),
+        <const Projection*>address(bitext.projections, np.uint64),
+        <const int32_t*>address(bitext.link_starts, np.int32),
+        <const int32_t*>address(bitext.links, np.int32),
+        <const float*>address(bitext.source_scores, np.float32),
+        <const float*>address(bitext.target_scores, np.float32),
+    )
+
+
+cdef Limits limits_of(settings) except *:
+    return Limits(
+        settings.max_span,
+        settings.max_symbols,
+        settings.max_gaps,
+        settings.min_aligned,
+        settings.adjacent_gaps,
+        settings.loose,
+        settings.max_targets,
+    )
+
+
+def project(source, links, link_starts, int max_span):
+    """The Projection of every source position."""
+    projections = np.empty((len(source), 2), np.uint64)
+    cdef Projection* out = <Projection*>address(projections, np.uint64)
+    cdef const int32_t* words = <const int32_t*>address(source, np.int32)
+    cdef const int32_t* linked = <const int32_t*>address(links, np.int32)
+    cdef const int32_t* starts = <const int32_t*>address(link_starts, np.int32)
+    cdef int32_t size = len(source), target_size = len(link_starts) - 1, i, j, low, high, link_count
+    cdef vector[int32_t] fertility = vector[int32_t](size)
+    with nogil:
+        for i in range(size):
+            out[i] = Projection(0, INT32_MAX, -1)
+        for j in range(target_size):
+            for i in linked[starts[j]:starts[j + 1]]:
+                out[i].low, out[i].high = min(out[i].low, j), j
+                fertility[i] += 1
+        for i in range(size):
+            if not fertility[i]:
+                continue
+            low, high, link_count = INT32_MAX, -1, 0
+            for j in range(i, i + max_span):
+                low, high = min(low, out[j].low), max(high, out[j].high)
+                if words[j] == BOUNDARY or high - low >= max_span:
+                    break
+                # The two spans agree with the alignment if no other links reach the target's.
+                link_count += fertility[j]
+                out[i].phrases |= <uint64_t>((fertility[j] > 0) & (link_count == starts[high + 1] - starts[low])) << (j - i)
+    return projections
+
+
+def sort_suffixes(words, int depth, Counts repeats=None):
+    """The positions of the words, ordered by the `depth` words that start at each, up to the sentence's end.
+
+    `repeats` is given the count of every run of at most `depth` words that occurs twice or more.
+    """
+    positions = np.flatnonzero(words != BOUNDARY)
+    keys = words[positions].astype(np.uint64) + 1 << 32 | positions.view(np.uint64)
+    keys.sort()
+    cdef uint64_t* first = <uint64_t*>address(keys, np.uint64)
+    cdef const int32_t* text = <const int32_t*>address(words, np.int32)
+    cdef size_t count = len(keys)
+    with nogil:
+        refine(text, first, first + count, depth - 1, 0, repeats)
+    return keys.astype(np.int32)
+
+
+cdef int refine(
+    const int32_t* words, uint64_t* first, uint64_t* end, int depth, uint64_t prefix, Counts repeats
+) except -1 nogil:
+    """Keys of (word + 1, position) come sorted; break their ties by the `depth` words that follow."""
+    cdef uint64_t* last
+    cdef uint64_t word, run
+    while first < end:
+        word, last = first[0] >> 32, first
+        while last < end and last[0] >> 32 == word:
+            if depth:
+                last[0] = pair_key(words[<uint32_t>last[0] + 1] + 1, last[0])
+            last += 1
+        if word and last - first > 1:
+            run = hash_next(prefix, word - 1)
+            if repeats is not None:
+                repeats.add_one(run, last - first)
+            if depth:
+                sort(first, last)
+                refine(words + 1, first, last, depth - 1, run, repeats)
+        first = last
+    return 0
