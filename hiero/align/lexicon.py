@@ -135,7 +135,7 @@ class Lexicon:
         stem_counts.add(alike, np.full(alike.shape, smoothing.same_stem, np.float32))
         stem_occurrences, nulls = [], []
         for side, seen in enumerate(occurrences):
-            stem_occurrences.append(np.bincount(stems[side], seen[:-1], len(languages[side].stems) + 1))
+            stem_occurrences.append(np.bincount(stems[side], seen[:-1], len(languages[side].stems) + 1).astype(float))
             unlinked = np.maximum(seen - np.bincount(pairs[side], values[1 - side], len(seen)), 0)
             rate = (unlinked.sum() + _LEAST) / (seen.sum() + _LEAST)
             prior = smoothing.null_prior + _LEAST
