@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,7 +10,7 @@ from hiero.text.vocabulary import Vocabulary
 
 LABEL: str
 
-def new_builder() -> GrammarBuilder: ...
+def new_builder(features: Iterable[str]) -> GrammarBuilder: ...
 def add_rules(
     builder: GrammarBuilder, batch: Batch, scorer: Scorer, source_words: Vocabulary, target_words: Vocabulary
 ) -> None: ...

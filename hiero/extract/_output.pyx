@@ -32,11 +32,11 @@ cdef struct Name:
     int size
 
 
-def new_builder():
-    """A builder that numbers the label and the features as `add_rules` needs."""
+def new_builder(features):
+    """A builder that numbers the label and the features, given in their order, as `add_rules` needs."""
     builder = GrammarBuilder()
     builder.labels.add(LABEL)
-    for name in DEFAULT_WEIGHTS:
+    for name in features:
         builder.features.add(name)
     return builder
 

@@ -21,6 +21,7 @@ from hiero.extract._output import Formatter, add_rules, new_builder
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
 from hiero.extract.bitext import Bitext, Integers, log_summary
+from hiero.extract.features import OFFLINE_FEATURES
 from hiero.extract.settings import Settings
 from hiero.grammar.grammar import Grammar
 from hiero.parallel import ordered_map, progress
@@ -51,7 +52,7 @@ def extract_grammar(
 ) -> Grammar:
     """The corpus's rules; with `filter_text`, those whose source side matches inside one of its sentences."""
     extraction = _Extraction(corpus, settings or Settings(), filter_text, threads)
-    builder = new_builder()
+    builder = new_builder(OFFLINE_FEATURES)
     for batch in extraction.map_batches(lambda batch: batch):
         add_rules(builder, batch, extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary)
     grammar = builder.finish()

@@ -1,0 +1,141 @@
+"""Finding a source side in a suffix array; see _sampling.pxd."""
+
+cimport cython
+from libcpp.numeric cimport gcd
+
+from hiero._core.arrays cimport address, prefetch
+from hiero._core.table cimport Slot, pair_key, table_claim, table_reset
+from hiero.extract._collector cimport Collector
+from hiero.extract._text cimport GAP, appended, is_phrase, prepended
+
+import numpy as np
+
+cdef enum:
+    VISITS_PER_SAMPLE = 10  # a pattern that is rarer than this beside its rarest chunk gets a smaller sample
+    BLOCK = 32  # visits whose memory is fetched together
+
+cdef double GOLDEN_RATIO = 0.6180339887498949
+
+
+@cython.final
+cdef class Sampler:
+    """For one thread and for patterns made of `words`. A `sample` of 0 finds every occurrence.
+
+    The caller keeps the collector and the suffixes alive.
+    """
+
+    def __init__(self, Collector collector, short segment, suffixes, size_t sample, words):
+        self.text, self.limits, self.segment = &collector.texts[segment], &collector.limits, segment
+        self.sample = sample if sample else <size_t>-1
+        self.most_visits = sample * VISITS_PER_SAMPLE if sample else <size_t>-1
+        table_reset(&self.chunk_numbers, 256)
+        self.chunks.resize(1)
+        self.chunks[0].suffixes, self.chunks[0].count = <const int32_t*>address(suffixes, np.int32), len(suffixes)
+        for number, word in enumerate(dict.fromkeys(words)):
+            self.marks[word & (MARKS - 1)] = 1 + number % 63
+        self.marks[GAP & (MARKS - 1)] = 0
+
+    cdef double find(self, const Pattern* pattern, vector[Occurrence]* found) except -1 nogil:
+        """Add occurrences of a pattern that begins and ends with a word. Return how many each one stands for."""
+        cdef int place, number = 0, rarest = 0, rarest_end = 0
+        for place in range(pattern.length):
+            number = 0 if pattern.symbols[place] == GAP else longer_chunk(self, number, pattern.symbols[place])
+            if number and (place + 1 == pattern.length or pattern.symbols[place + 1] == GAP):
+                if not rarest or self.chunks[number].count < self.chunks[rarest].count:
+                    rarest, rarest_end = number, place + 1
+        cdef Chunk* chunk = &self.chunks[rarest]
+        cdef int rarest_start = rarest_end - chunk.length
+        cdef uint64_t before = marks_of(self, pattern.symbols, rarest_start)
+        cdef uint64_t after = marks_of(self, pattern.symbols + rarest_end, pattern.length - rarest_end)
+        cdef size_t visits = 0, most = min(chunk.count, self.most_visits), earlier = found.size()
+        cdef Occurrence occurrence = Occurrence((1ULL << chunk.length) - 1, 0, chunk.length, self.segment)
+        self.pattern, self.found = pattern, found
+        while visits < most:
+            if visits == chunk.visited.size():
+                visit_more(self, chunk)
+            if not (before & ~chunk.surroundings[visits].before) | (after & ~chunk.surroundings[visits].after):
+                occurrence.start = chunk.visited[visits]
+                match_around(self, occurrence, rarest_start, rarest_end)
+                if found.size() - earlier >= self.sample:
+                    most = visits + 1
+            visits += 1
+        return <double>chunk.count / visits if visits else 1
+
+
+cdef int longer_chunk(Sampler self, int shorter, int32_t word) except -1 nogil:
+    cdef Slot* slot = table_claim(&self.chunk_numbers, pair_key(shorter, word), self.chunks.size())
+    cdef Chunk chunk
+    cdef size_t first
+    if <size_t>slot.value.integer == self.chunks.size():
+        first = first_not_before(self, &self.chunks[shorter], word)
+        chunk.suffixes, chunk.length = self.chunks[shorter].suffixes + first, self.chunks[shorter].length + 1
+        chunk.count = first_not_before(self, &self.chunks[shorter], word + 1) - first
+        self.chunks.push_back(chunk)
+    return slot.value.integer
+
+
+cdef size_t first_not_before(Sampler self, const Chunk* chunk, int32_t word) noexcept nogil:
+    """How many of the chunk's occurrences are followed by a lower word."""
+    cdef size_t low = 0, high = chunk.count, middle
+    while low < high:
+        middle = (low + high) // 2
+        if self.text.source[chunk.suffixes[middle] + chunk.length] < word:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+cdef int visit_more(Sampler self, Chunk* chunk) except -1 nogil:
+    cdef size_t first = chunk.visited.size(), end = min(first + BLOCK, chunk.count), visit
+    cdef size_t stride = <size_t>(chunk.count * GOLDEN_RATIO)
+    cdef int reach = self.limits.max_span - chunk.length
+    cdef const int32_t* words
+    while gcd(stride, chunk.count) != 1:  # so that every occurrence has its turn
+        stride += 1
+    for visit in range(first, end):
+        chunk.visited.push_back(chunk.suffixes[visit * stride % chunk.count])
+        prefetch(self.text.source + chunk.visited.back() - reach)
+        prefetch(self.text.source + chunk.visited.back() + self.limits.max_span - 1)
+    for visit in range(first, end):
+        words = self.text.source + chunk.visited[visit]
+        chunk.surroundings.push_back(
+            Surroundings(marks_of(self, words - reach, reach), marks_of(self, words + chunk.length, reach))
+        )
+    return 0
+
+
+cdef inline uint64_t marks_of(Sampler self, const int32_t* words, int count) noexcept nogil:
+    cdef uint64_t marks = 0
+    cdef int i
+    for i in range(count):
+        marks |= 1ULL << self.marks[words[i] & (MARKS - 1)]
+    return marks & ~1ULL
+
+
+cdef int match_around(Sampler self, Occurrence occurrence, int start, int end) except -1 nogil:
+    """Grow an occurrence of the pattern's symbols from `start` to `end` into each one of the whole pattern."""
+    cdef const int32_t* symbols = &self.pattern.symbols[0]
+    cdef const int32_t* words = self.text.source + occurrence.start
+    cdef int width, widest = self.limits.max_span - occurrence.width - (self.pattern.length - (end - start) - 1)
+    if end - start == self.pattern.length:
+        self.found.push_back(occurrence)
+    elif widest < 1:
+        pass
+    elif start and symbols[start - 1] != GAP:
+        if self.text.source[occurrence.start - 1] == symbols[start - 1]:
+            match_around(self, prepended(occurrence, 1), start - 1, end)
+    elif start:
+        for width in range(1, widest + 1):
+            # The word beyond a gap is cheaper to read than the gap's phrases.
+            if symbols[start - 2] in (GAP, words[-width - 1]) and is_phrase(self.text, occurrence.start - width, width):
+                match_around(self, prepended(occurrence, width), start - 1, end)
+    elif symbols[end] != GAP:
+        if words[occurrence.width] == symbols[end]:
+            match_around(self, appended(occurrence, 1), start, end + 1)
+    else:
+        for width in range(1, widest + 1):
+            if symbols[end + 1] in (GAP, words[occurrence.width + width]):
+                if is_phrase(self.text, occurrence.start + occurrence.width, width):
+                    match_around(self, appended(occurrence, width), start, end + 1)
+    return 0

@@ -1,0 +1,219 @@
+"""Rules on demand: a corpus with a suffix array, from which each sentence's rules are sampled."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hiero import store
+from hiero.align.links import AlignedCorpus, Alignment
+from hiero.extract._counts import Counts
+from hiero.extract._guide import Guide
+from hiero.extract._lookup import Lookup
+from hiero.extract._output import LABEL, add_rules, new_builder
+from hiero.extract._scoring import HIGHEST_COUNT, Scorer
+from hiero.extract._text import sort_suffixes
+from hiero.extract.bitext import Bitext, Integers, log_summary
+from hiero.extract.features import DEFAULT_WEIGHTS, RECALLED
+from hiero.extract.offline import split_tasks, take_census
+from hiero.extract.settings import Settings
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.rule import Gap, Rule
+from hiero.parallel import ordered_map
+from hiero.store import Parts
+from hiero.text.corpus import Corpus, offsets_of
+from hiero.text.files import FilePath
+from hiero.text.lattice import Lattice
+from hiero.text.vocabulary import Vocabulary
+
+KIND = "index"
+
+_CENSUS_TASKS = 20  # enough to estimate the smoothing's discounts
+_RECALL_PER_WORD = 100.0  # more than all other features can make up
+_NO_PAIRS = AlignedCorpus(Corpus.from_lines([]), Corpus.from_lines([]), Alignment.from_pairs([]))
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Sentence pairs that can be searched."""
+
+    source_words: Vocabulary
+    target_words: Vocabulary
+    bitext: Bitext
+    suffixes: Integers
+
+    @classmethod
+    def build(cls, corpus: AlignedCorpus, settings: Settings, earlier: Counts | None = None) -> Self:
+        bitext = Bitext.build(corpus, settings.max_span, earlier)
+        suffixes = sort_suffixes(bitext.source, settings.max_symbols)
+        return cls(corpus.source.vocabulary, corpus.target.vocabulary, bitext, suffixes)
+
+    def to_parts(self) -> Parts:
+        return {name: part if name == "suffixes" else part.to_parts() for name, part in vars(self).items()}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        words = (Vocabulary.from_parts(parts[name]) for name in ("source_words", "target_words"))
+        return cls(next(words), next(words), Bitext.from_parts(parts["bitext"]), parts["suffixes"])
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """It never changes, and any number of threads may share it."""
+
+    settings: Settings
+    trained: Segment
+    target_runs: Counts
+    rules_by_count: list[int]
+    added: AlignedCorpus = _NO_PAIRS  # the pairs given to `with_pairs`, in order
+
+    @classmethod
+    def build(cls, corpus: AlignedCorpus, settings: Settings | None = None, threads: int | None = None) -> Self:
+        settings = settings or Settings()
+        log_summary(corpus)
+        bitext, target_runs = Bitext.build(corpus, settings.max_span), Counts()
+        sides = (bitext.source, settings.max_symbols, None), (bitext.target, settings.max_span, target_runs)
+        suffixes, _ = ordered_map(lambda side: sort_suffixes(*side), sides, threads)
+        tasks = split_tasks(bitext, suffixes)
+        census = take_census(bitext, settings, tasks[:: len(tasks) // _CENSUS_TASKS + 1], threads)
+        rules_by_count = sum((histogram for _, _, histogram in census), np.zeros(HIGHEST_COUNT + 1, np.int64))
+        trained = Segment(corpus.source.vocabulary, corpus.target.vocabulary, bitext, suffixes)
+        return cls(settings, trained, target_runs, rules_by_count.tolist())
+
+    def with_pairs(self, pairs: AlignedCorpus) -> Self:
+        """An index that also has these pairs, and shares this one's arrays.
+
+        To keep them apart from the training text, store `added`, and give it to `with_pairs` after loading.
+        """
+        alignment = Alignment.from_blocks(
+            (each.alignment.links, np.diff(each.alignment.offsets)) for each in (self.added, pairs)
+        )
+        source, target = _joined(self.added.source, pairs.source), _joined(self.added.target, pairs.target)
+        return replace(self, added=AlignedCorpus(source, target, alignment))
+
+    @property
+    def features(self) -> Vocabulary:
+        return Vocabulary(DEFAULT_WEIGHTS)
+
+    def rules_for(self, sentence: Lattice, max_span: int | None = None) -> Grammar:
+        """The rules that match at most `max_span` words of the input: by default, the index's own limit."""
+        max_span = max_span or self.settings.max_span
+        latest = self._segments[1]
+        arcs = [(arc.start, arc.end, arc.word) for arc in sentence.arcs if arc.word is not None]
+        words = [latest.source_words.find(word) for _, _, word in arcs]
+        guide = Guide([arc[0] for arc in arcs], [arc[1] for arc in arcs], words, self.settings, max_span)
+        batch = Lookup(self._segments, self.settings, words).rules(guide)
+        builder = new_builder(DEFAULT_WEIGHTS)
+        add_rules(builder, batch, self._scorer, latest.source_words, latest.target_words)
+        pair = self._added_by_source.get(tuple(word for _, _, word in arcs))
+        if pair is not None and len(arcs) == sentence.final:
+            for rule in _recall(self.added.source[pair], self.added.target[pair], self.added.alignment[pair], max_span):
+                builder.add(rule)
+        return builder.finish()
+
+    def sentences_of(self, rule: Rule, limit: int) -> list[int]:
+        """The first pairs, from 0, that yield the rule. Added pairs are numbered on from the training text."""
+        if RECALLED in rule.features:
+            pairs = sorted(self._added_by_source.values())
+            found = (n for n in pairs if _holds(self.added.source[n], rule.source))
+            return [len(self.trained.bitext) + n for n in found if _holds(self.added.target[n], rule.target)][:limit]
+        latest = self._segments[1]
+        sides = (rule.source, latest.source_words), (rule.target, latest.target_words)
+        if any(isinstance(symbol, str) and symbol not in words for side, words in sides for symbol in side):
+            return []
+        gaps = rule.gaps
+        if not len(gaps) < len(rule.source) <= self.settings.max_symbols or len(gaps) > self.settings.max_gaps:
+            return []
+        source = [-1 if isinstance(s, Gap) else latest.source_words.find(s) for s in rule.source]
+        target = [~gaps.index(s) if isinstance(s, Gap) else latest.target_words.find(s) for s in rule.target]
+        places = Lookup(self._segments, replace(self.settings, sample=0), source).places(source, target)
+        numbers, first = [], 0
+        for number, segment in enumerate(self._segments):
+            positions = [position for where, position in places if where == number]
+            numbers += (
+                first + np.unique(np.searchsorted(segment.bitext.source_starts[1:], positions, "right"))
+            ).tolist()
+            first += len(segment.bitext)
+        return numbers[:limit]
+
+    def pair(self, number: int) -> tuple[list[str], list[str]]:
+        """The words of a pair that `sentences_of` names."""
+        if number >= len(self.trained.bitext):
+            number -= len(self.trained.bitext)
+            return self.added.source[number], self.added.target[number]
+        source, target = self.trained.bitext.pair(number)
+        return [self.trained.source_words[w] for w in source], [self.trained.target_words[w] for w in target]
+
+    @cached_property
+    def _segments(self) -> tuple[Segment, Segment]:
+        """The second is of the added pairs. Its vocabularies go on from those of the first."""
+        source = _renumbered(self.added.source, self.trained.source_words)
+        target = _renumbered(self.added.target, self.trained.target_words)
+        added = AlignedCorpus(source, target, self.added.alignment)
+        return self.trained, Segment.build(added, self.settings, self.trained.bitext.lexicon)
+
+    @cached_property
+    def _added_by_source(self) -> dict[tuple[str, ...], int]:
+        return {tuple(source): number for number, source in enumerate(self.added.source) if source}
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.settings, self.rules_by_count, len(self.trained.suffixes), self.target_runs, True)
+
+    def save(self, folder: FilePath) -> None:
+        store.save(folder, KIND, self.to_parts())
+
+    @classmethod
+    def load(cls, folder: FilePath) -> Self:
+        return cls.from_parts(store.load(folder, KIND)[1])
+
+    def to_parts(self) -> Parts:
+        return {
+            "settings": asdict(self.settings),
+            "trained": self.trained.to_parts(),
+            "target_runs": self.target_runs.to_parts(),
+            "rules_by_count": self.rules_by_count,
+            "added": self.added.to_parts(),
+        }
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(
+            Settings(**parts["settings"]),
+            Segment.from_parts(parts["trained"]),
+            Counts.from_parts(parts["target_runs"]),
+            parts["rules_by_count"],
+            AlignedCorpus.from_parts(parts["added"]),
+        )
+
+
+def _renumbered(corpus: Corpus, known: Vocabulary) -> Corpus:
+    """The same text, in a vocabulary that starts with the known words."""
+    if (corpus.vocabulary.numbers_in(known) < 0).any():
+        known = Vocabulary.from_parts(known.to_parts())
+        for word in corpus.vocabulary:
+            known.add(word)
+    return Corpus(known, corpus.vocabulary.numbers_in(known)[corpus.words], corpus.offsets)
+
+
+def _joined(first: Corpus, second: Corpus) -> Corpus:
+    second = _renumbered(second, first.vocabulary)
+    lengths = np.concatenate([first.lengths, second.lengths])
+    return Corpus(second.vocabulary, np.concatenate([first.words, second.words]), offsets_of(lengths))
+
+
+def _recall(source: list[str], target: list[str], links: list[tuple[int, int]], max_span: int) -> Iterator[Rule]:
+    """Rules that glue together into exactly this pair, however it is aligned: both sides cut into equal pieces."""
+    pieces = -(-len(source) // max_span)
+    cuts = [(len(source) * piece // pieces, len(target) * piece // pieces) for piece in range(pieces + 1)]
+    for (i, j), (i_end, j_end) in itertools.pairwise(cuts):
+        inside = tuple((f - i, e - j) for f, e in links if i <= f < i_end and j <= e < j_end)
+        features = {RECALLED: _RECALL_PER_WORD * (i_end - i)}
+        yield Rule(LABEL, tuple(source[i:i_end]), tuple(target[j:j_end]), features, inside)
+
+
+def _holds(words: Sequence[str], run: Sequence[str | Gap]) -> bool:
+    return any(tuple(words[start : start + len(run)]) == run for start in range(len(words) + 1))
