@@ -107,7 +107,7 @@ def _next_level(text: Integers, positions: Integers, lower: Level, threads: int 
 
     tallies = np.stack(list(ordered_map(tally, range(len(runs)), threads)))
     # Lay the results out by word, and within a word by share.
-    occurrence_starts, ngram_starts = (offsets_of(tallies[:, :, column].T.ravel()) for column in (0, 1))
+    occurrence_starts, ngram_starts = map(offsets_of, tallies.T[:2].reshape(2, -1).astype(np.int64))
     for column, starts in enumerate((occurrence_starts, ngram_starts)):
         tallies[:, :, column] = starts[:-1].reshape(words, -1).T
     tallies[:, :, 2] = -1

@@ -1,0 +1,78 @@
+"""Parallel text in the forms that people have it."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from hiero.errors import HieroError, InputError
+from hiero.text.files import FilePath, read_lines, read_parallel_lines, split_tokens, write_text
+from hiero.text.tables import csv_rows, table_pairs, tsv_rows
+from hiero.text.tmx import read_tmx
+
+_BARS = "|||"
+
+
+def read_pairs(
+    path: FilePath,
+    target_path: FilePath | None = None,
+    *,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    columns: Sequence[str] | None = None,
+) -> tuple[list[str], list[str]]:
+    """The source and target lines of two text files, or of one TSV, CSV, TMX or `source ||| target` file.
+
+    `columns` picks a table's source and target, each by its heading or its number from 1.
+    """
+    if columns and (len(columns) != 2 or target_path is not None):
+        raise HieroError("--columns takes two columns of one table, such as 'fr,en' or '2,3'")
+    if target_path is not None:
+        source, target = read_parallel_lines([path, target_path])
+        return source, target
+    endings = Path(path).name.lower().split(".")[1:][-2:]  # the last may be a compressor's
+    if "tmx" in endings:
+        return read_tmx(path, source_language, target_language)
+    lines = list(read_lines(path))
+    filled = [line for line in lines if line.strip()]
+    if not filled:
+        raise InputError(path, None, "there are no sentence pairs in it")
+    if "csv" in endings:
+        rows = csv_rows(path, lines)
+    elif "tsv" in endings or not _is_barred(path, filled):
+        rows = tsv_rows(path, lines)
+    else:
+        return _barred_pairs(path, lines)
+    return table_pairs(path, rows, (source_language, target_language), columns)
+
+
+def write_columns(outputs: Sequence[tuple[FilePath | None, Sequence[object]]], rows: Sequence[int]) -> None:
+    """Write the same rows of each column to its own file, if it has one. No file appears until all are written."""
+    with ExitStack() as files:
+        for path, column in outputs:
+            if path is not None:
+                files.enter_context(write_text(path)).writelines(f"{column[row]}\n" for row in rows)
+
+
+def _is_barred(path: FilePath, lines: list[str]) -> bool:
+    """Tell `source ||| target` lines from TSV."""
+    barred, tabbed = sum(_BARS in line for line in lines), sum("\t" in line.strip() for line in lines)
+    if barred == tabbed:
+        cause = (
+            "its lines have both tabs and '|||'; name it .tsv, or remove the tabs"
+            if barred
+            else "its lines have no tab or '|||'; name a CSV or TMX file .csv or .tmx, or give the target file too"
+        )
+        raise InputError(path, None, cause)
+    return barred > tabbed
+
+
+def _barred_pairs(path: FilePath, lines: list[str]) -> tuple[list[str], list[str]]:
+    source, target = [], []
+    for number, line in enumerate(lines, 1):
+        tokens = split_tokens(line) or [_BARS]
+        if (count := tokens.count(_BARS)) != 1:
+            raise InputError(path, number, f"expected one '|||' between spaces, but found {count}")
+        cut = tokens.index(_BARS)
+        source.append(" ".join(tokens[:cut]))
+        target.append(" ".join(tokens[cut + 1 :]))
+    return source, target

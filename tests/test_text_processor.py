@@ -1,0 +1,196 @@
+import random
+import sys
+import unicodedata
+
+import pytest
+
+from hiero import store
+from hiero.errors import HieroError
+from hiero.parallel import ordered_map
+from hiero.text.files import read_lines, split_tokens
+from hiero.text.processor import MODES, TextProcessor
+
+# All sample text here is model-written.
+ENGLISH = [
+    "The man's dog doesn't bark.",
+    'She said, "the house is new."',
+    "We saw the White House in New York.",
+    "A white dog is in the house (the new one).",
+    "The house is white. The dog is new!",
+    "They pay the bill for a hot dog, and Mary doesn't.",
+] * 3
+FRENCH = ["L’homme voit le chien !", "Il dit : « c’est la maison ».", "Le chien de l’homme est à Paris."] * 3
+GERMAN = ["Das Haus hat eine Tür.", "Der Hund sieht den Markt.", "Die Arbeit ist im Garten.", "Das ist Wasser."] * 3
+AWKWARD = [
+    *["[x]", "[X,1]", "|||", "<s>", "</s>", "<unk>", "&amp;", "R&D", "\\", "a\u00a0b", "a\u2028b", "▁", "\\▁", "C++"],
+    *["{name}", "%s", "%1$d", '<a href="x y">', "</a>", "https://Example.org/A?b=C", "Jo.Doe+x@Example.org", "-3.5"],
+    *["İstanbul", "ΟΔΟΣ", "हिन्दी", "👩‍👩‍👧", "日本語", "10:30", "U.S.", "O'Brien", "iPhone", "Zork's", "“q”", "\x00"],
+]
+
+
+@pytest.fixture(scope="module")
+def english():
+    return TextProcessor.learn(ENGLISH)
+
+
+@pytest.fixture(scope="module")
+def french():
+    return TextProcessor.learn(FRENCH, split_compounds=True)
+
+
+def awkward_lines(count):
+    rng = random.Random(0)
+    return [" ".join(rng.choices(AWKWARD, k=rng.randrange(6))) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("line", "tokens"),
+    [
+        ("L’homme qu'il voit aujourd'hui", "l' homme qu' il voit aujourd'hui"),
+        ("Dell's dogs' toys don't, I'd say.", "dell 's dogs ' toys don 't , i 'd say ."),
+        ("A T-shirt (-3.5%), 1,000.50 at 10:30...", "a t-shirt ( -3.5 % ) , 1,000.50 at 10:30 ..."),
+        ("See www.A.org/B_(c), or Jo@A.org.", "see www.A.org/B_(c) , or Jo@A.org ."),
+        ("{Name}:%1$d%s {{ n }} 50%de", "{Name} : %1$d %s {{␣n␣}} 50 % de"),
+        ('<a href="x y">Go</a><br /> a <b and c> d', '<a␣href="x␣y"> go </a> <br␣/> a < b and c > d'),
+        ("R&D &amp; ||| \\ Oui\u00a0! 10\u00a0000", "r&d &amp; ||| \\ oui ! 10\u00a0000"),
+        ("Cafe\u0301 co\xadop \u200b हिन्दी", "café coop हिन्दी"),
+    ],
+)
+def test_tokens(english, line, tokens):
+    assert english.prepare(line).tokens == tokens.split(" ")
+
+
+def test_case_and_spacing_are_learned(english, french):
+    for processor, lines in ((english, ENGLISH), (french, FRENCH)):
+        assert [processor.restore(processor.tokens(line)) for line in lines] == lines
+    assert english.restore(split_tokens('" mary \'s white dog is in new york . " the white house')) == (
+        '"Mary\'s white dog is in New York." The White House'
+    )
+
+
+@pytest.mark.parametrize("style", [str.lower, str.upper])
+def test_a_style_without_mixed_case_is_kept(french, style):
+    target = TextProcessor.learn([style(line) for line in ENGLISH])
+    assert target.restore(["the", "dog", ".", "mary"], french.prepare("Le chien.")) == style("The dog. Mary")
+
+
+@pytest.mark.parametrize(
+    ("source", "tokens", "expected"),
+    [
+        ("Le chien de McZork !", "mczork 's dog !", "McZork's dog!"),
+        ("Le chien voit iZork.", "izork saw the dog .", "iZork saw the dog."),
+        ("Le chien de Bill.", "the dog saw bill .", "The dog saw Bill."),
+        ("Le ZORK voit Zork", "the zork saw zork", "The ZORK saw Zork"),
+        ("LE CHIEN", "the dog", "THE DOG"),
+        ("le chien", "the dog", "the dog"),
+        ("Le chien: C++ à 5€", "the c ++ dog is 5 €", "The C++ dog is 5€"),
+        (
+            '<a b="c d">Le chien</a> de {Name}.',
+            '<a␣b="c␣d"> the dog </a> is {Name} .',
+            '<a b="c d">The dog</a> is {Name}.',
+        ),
+        ("L’<b>homme</b>.", "the <b> man </b> is new .", "The <b>man</b> is new."),
+        ("Le Chien-Homme", "the chien homme", "The Chien-Homme"),
+    ],
+)
+def test_the_source_guides_restoring(english, french, source, tokens, expected):
+    assert english.restore(split_tokens(tokens), french.prepare(source)) == expected
+
+
+def test_placeholders_are_marked(english):
+    assert english.prepare("Hi <b>{name}</b>, 5 < %d").placeholders == [1, 2, 3, 7]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_untranslated_text_comes_back(mode):
+    processor = TextProcessor.learn(ENGLISH, mode)
+    for text in AWKWARD:
+        prepared = processor.prepare(line := f"The {text} dog")
+        assert processor.restore(prepared.tokens, prepared) == line
+    assert processor.restore([], processor.prepare(" \t")) == ""
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_bulk_threads_and_storage_agree(mode, tmp_path):
+    lines = [*ENGLISH, *awkward_lines(300), "\u200b", "word " * 2000]
+    processor = TextProcessor.learn(lines, mode, "de", split_compounds=True)
+    store.save(tmp_path, "text", processor.to_parts())
+    loaded = TextProcessor.from_parts(store.load(tmp_path, "text")[1])
+    prepared = list(ordered_map(loaded.prepare, lines, 4))
+    assert prepared == [processor.prepare(line) for line in lines]
+    assert list(processor.prepare_corpus(lines)) == [sentence.tokens for sentence in prepared]
+    assert [loaded.restore(s.tokens) for s in prepared] == [processor.restore(s.tokens) for s in prepared]
+
+
+def test_no_character_is_lost_or_added():
+    rng = random.Random(1)
+    lines = ["".join(rng.choices("aLdsé\u0301 1<>/{}%$'\".,-@:=&;\\(", k=rng.randrange(14))) for _ in range(3000)]
+    processor = TextProcessor.learn(lines)
+    for line in lines:
+        restored = processor.restore(processor.tokens(line))
+        assert restored.lower().replace(" ", "") == unicodedata.normalize("NFC", line).lower().replace(" ", "")
+
+
+@pytest.mark.parametrize("lines", [[], [""], ["."], ["<b>"], ["a"]])
+def test_next_to_no_training_text(lines):
+    processor = TextProcessor.learn(lines, split_compounds=True)
+    assert processor.restore(processor.tokens('x "y", (z).')) == 'x "y", (z).'
+
+
+def test_other_modes():
+    assert TextProcessor.learn([], "none").tokens("A\u00a0b,\te\u0301") == ["A\u00a0b,", "e\u0301"]
+    assert TextProcessor.learn([], "chars").tokens(" Aq\u0301 हि%s") == ["A", "q\u0301", "▁", "हि", "%s"]
+    with pytest.raises(HieroError, match="words, none, chars"):
+        TextProcessor.learn([], "letters")
+
+
+def test_compounds_split_into_known_parts_only():
+    lines = [*GERMAN, *["Der Hausgarten."] * 9]
+    german = TextProcessor.learn(lines, language="de-AT", split_compounds=True)
+    assert german.tokens("Arbeitsmarkt Wasser-Hund Gartenzwerg Hausgarten") == (
+        ["arbeit", "markt", "wasser", "hund", "gartenzwerg", "hausgarten"]
+    )
+    assert TextProcessor.learn(lines, language="fr", split_compounds=True).tokens("Arbeitsmarkt") == ["arbeitsmarkt"]
+    assert TextProcessor.learn(lines, language="de").tokens("Arbeitsmarkt") == ["arbeitsmarkt"]
+
+
+def test_text_without_spaces():
+    lines = ["我们今天去北京看朋友。", "他们在北京用iPhone学习中文。"]
+    processor = TextProcessor.learn(lines)
+    assert processor.tokens("去北京iPhone。") == ["去", "北", "京", "iphone", "。"]
+    assert [processor.restore(processor.tokens(line)) for line in lines] == lines
+    assert TextProcessor.learn(["私 は 学生 です 。"], language="ja").tokens("学生 です") == ["学生", "です"]
+
+
+SEGMENTED = [("zh", "rjieba", "chinese", "我们 今天 去 北京 。"), ("ja", "fugashi", "japanese", "私 は 学生 です 。")]
+
+
+@pytest.mark.parametrize(("language", "package", "extra", "words"), SEGMENTED)
+def test_segmenters(monkeypatch, language, package, extra, words):
+    line = words.replace(" ", "")
+    with monkeypatch.context() as patch, pytest.raises(HieroError, match=rf"hiero-mt\[{extra}\]"):
+        patch.setitem(sys.modules, package, None)
+        TextProcessor.learn([line], language=language)
+    pytest.importorskip(package)
+    processor = TextProcessor.learn([line], language=language)
+    assert processor.tokens(line) == words.split()
+    assert processor.restore(words.split()) == line
+
+
+@pytest.mark.parametrize(("pair", "language"), [("fr-en", "en"), ("fr-en", "fr"), ("de-en", "de")])
+def test_multi30k(shared, pair, language):
+    folder = shared / "data" / f"multi30k-{pair}"
+    training = list(read_lines(folder / f"train.{language}.xz"))
+    processor = TextProcessor.learn(training)
+    prepared = {
+        " ".join(split_tokens(line)): processor.prepare(line) for line in read_lines(folder / f"dev.{language}")
+    }
+    assert sum(processor.restore(s.tokens, s) == line for line, s in prepared.items()) > 0.97 * len(prepared)
+    assert TextProcessor.learn(training, split_compounds=True).to_parts()["splitter"]["closed"] == (language == "de")
+
+
+def test_commands(hiero, tmp_path):
+    (tmp_path / "raw").write_text("\n".join(ENGLISH))
+    tokens = hiero("tokenize", stdin="\ufeffMary's dog.\r\n\r\nThe house").stdout
+    assert tokens == "mary 's dog .\n\nthe house\n"
+    assert hiero("detokenize", "--learn-from", "raw", stdin=tokens).stdout == "Mary's dog.\n\nThe house\n"
