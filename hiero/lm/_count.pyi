@@ -3,6 +3,7 @@ from numpy.typing import NDArray
 
 from hiero.lm.counts import Integers, Level
 
+def scratch(size: int) -> Integers: ...
 def look_left(
     text: Integers, positions: Integers, counts: Integers, preceding: Integers, extensions: Integers, words: int
 ) -> Integers: ...

@@ -2,7 +2,9 @@
 
 from libc.stdint cimport int32_t
 
-from hiero._core.arrays cimport address, prefetch
+from hiero._core.arrays cimport address, prefer_large_pages, prefetch
+
+import mmap
 
 import numpy as np
 
@@ -18,6 +20,13 @@ cdef struct Tally:
 
 cdef int32_t* integers(array) except? NULL:
     return <int32_t*>address(array, np.int32)
+
+
+def scratch(size_t size):
+    """Zeros whose memory goes back to the system when they are freed, where malloc would keep it."""
+    array = np.frombuffer(mmap.mmap(-1, 4 * size + 1, access=mmap.ACCESS_COPY), np.int32, size)
+    prefer_large_pages(integers(array), 4 * size)
+    return array
 
 
 def look_left(text, positions, counts, preceding, extensions, size_t words):

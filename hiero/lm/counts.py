@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.errors import HieroError
-from hiero.lm._count import extend_left, link_contexts, look_left
+from hiero.lm._count import extend_left, link_contexts, look_left, scratch
 from hiero.lm.ngrams import BEGIN, END, MARKERS, UNKNOWN
 from hiero.parallel import ordered_map, thread_count
 from hiero.text.corpus import Corpus, offsets_of
@@ -92,13 +92,14 @@ def _next_level(text: Integers, positions: Integers, lower: Level, threads: int 
     """Extend each n-gram to the left, which also gives `lower` its adjusted counts. Contexts are left at 0."""
     words = len(lower.starts) - 1
     skipped = int(lower.starts[END_WORD])  # nothing comes before <unk> or <s>
-    offsets = np.zeros(len(lower.counts) + 1, np.int32)
+    offsets = scratch(len(lower.counts) + 1)
     np.cumsum(lower.counts, out=offsets[1:])
     shares = [(skipped + first, skipped + end) for first, end in _shares(offsets[skipped:], threads)]
     runs = [(slice(first, end), slice(offsets[first], offsets[end])) for first, end in shares]
     del offsets
-    preceding = np.empty_like(positions)
-    lower.adjusted = lower.counts.copy()
+    preceding = scratch(len(positions))
+    lower.adjusted = scratch(len(lower.counts))
+    lower.adjusted[:skipped] = lower.counts[:skipped]
 
     def tally(share: int) -> Integers:
         ngrams, places = runs[share]
@@ -111,8 +112,8 @@ def _next_level(text: Integers, positions: Integers, lower: Level, threads: int 
     for column, starts in enumerate((occurrence_starts, ngram_starts)):
         tallies[:, :, column] = starts[:-1].reshape(words, -1).T
     tallies[:, :, 2] = -1
-    suffixes, contexts, counts = (np.zeros(ngram_starts[-1], np.int32) for _ in range(3))
-    new_positions = np.empty(occurrence_starts[-1], np.int32)
+    suffixes, contexts, counts = (scratch(ngram_starts[-1]) for _ in range(3))
+    new_positions = scratch(occurrence_starts[-1])
 
     def deal(share: int) -> None:
         ngrams, places = runs[share]
