@@ -41,6 +41,7 @@ def read(tmp_path):
         ("a.tsv", "fr\ten\n" + TSV, {}),
         ("a.tsv", 'Oui, merci\tYes; thanks\n"Il dit\n""non"""\t"He says ""no"""\n', {}),
         ("a.csv", CSV, {}),
+        ("a.csv", "A title,\n,\nfr,en\n" + CSV, {}),
         ("a.CSV.gz", "Source text,Target text\n" + CSV + ",\n", {}),
         ("a.csv", 'French;English\nOui, merci;"Yes; thanks"\nIl dit "non";He says "no"\n', {}),
         ("a.csv", "sep=\t\n" + TSV, {}),

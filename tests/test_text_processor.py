@@ -68,6 +68,11 @@ def test_case_and_spacing_are_learned(english, french):
     )
 
 
+def test_a_mark_seen_only_before_a_quote_is_still_followed_by_a_space():
+    processor = TextProcessor.learn(['We said "yes?"'] * 9)
+    assert processor.restore(split_tokens('yes ? we said " yes " .')) == 'Yes? We said "yes".'
+
+
 @pytest.mark.parametrize("style", [str.lower, str.upper])
 def test_a_style_without_mixed_case_is_kept(french, style):
     target = TextProcessor.learn([style(line) for line in ENGLISH])

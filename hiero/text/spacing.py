@@ -36,7 +36,10 @@ class Spacing:
                 seen.update(zip(pairs, [piece.joined for piece in pieces[1:]], strict=True))
         counts: dict[str, list[int]] = {}
         for ((left, right), joined), count in seen.items():
-            for key in (f"{left} {right}", f"{left} {_ANY}", f"{_ANY} {right}"):
+            # A join that one token explains, as in `?"`, is no evidence about the other.
+            keys = [f"{left} {right}"]
+            keys += [f"{left} {_ANY}"] * (not _leans_left(right)) + [f"{_ANY} {right}"] * (not _leans_right(left))
+            for key in keys:
                 counts.setdefault(key, [0, 0])[joined] += count
         return cls(counts)
 

@@ -87,6 +87,8 @@ def table_pairs(
     path: FilePath, rows: list[Row], languages: Sequence[str | None], columns: Sequence[str] | None
 ) -> tuple[list[str], list[str]]:
     """Take the source and target columns, and leave out the header row if there is one."""
+    given = {primary_language(language) for language in languages if language}
+    rows = _without_titles(rows, given)
     line, first = rows[0]
     names = [cell.strip().lower() for cell in first]
     if columns:
@@ -94,13 +96,21 @@ def table_pairs(
     else:
         chosen = _named_columns(path, line, names, languages)
     labels = {names[column] for column in chosen}
-    given = {primary_language(language) for language in languages if language}
     is_named = bool(columns) and not all(column.strip().isdecimal() for column in columns or ())
     if is_named or (len(labels) == 2 and all(_is_label(label, given) for label in labels)):
-        logger.info("%s: took line %d as a header", path, line)
+        logger.info("%s: line %d is a header; translating '%s' into '%s'", path, line, *(first[c] for c in chosen))
         rows = rows[1:]
     source, target = ([cells[column].replace("\n", " ") for _, cells in rows] for column in chosen)
     return source, target
+
+
+def _without_titles(rows: list[Row], languages: set[str]) -> list[Row]:
+    """Leave out rows of one cell that stand above a header."""
+    for start, (_, cells) in enumerate(rows):
+        names = {cell.strip().lower() for cell in cells} - {""}
+        if sum(bool(cell.strip()) for cell in cells) > 1:
+            return rows[start:] if sum(_is_label(name, languages) for name in names) > 1 else rows
+    return rows
 
 
 def _column(path: FilePath, line: int, names: list[str], wanted: str) -> int:
