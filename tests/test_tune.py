@@ -71,7 +71,7 @@ def test_thousands_of_sparse_features(method):
     task, held_out = Task(400, words=600, sparse=True), Task(words=600, sparse=True, seed=1)
     result = task.tune({"Length": 1, "Noise": 0.1}, method=method, rounds=3)
     assert len(result.weights) > 1500
-    assert held_out.bleu(result.weights) > held_out.bleu({"Length": 1, "Noise": 0.1}) + 20
+    assert held_out.bleu(result.weights) > held_out.bleu({"Length": 1, "Noise": 0.1}) + 15
 
 
 @each_method

@@ -3,13 +3,14 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from hiero.evaluate.bleu import REFERENCE_LENGTH_COLUMN, corpus_bleu, sentence_bleus
+from hiero.evaluate.bleu import corpus_bleu, sentence_bleus
 from hiero.forest.nbest import NBest
 from hiero.tune._line_search import LineSearch
 from hiero.tune._online import OnlineLearner
 from hiero.tune.pool import Pool
 
 NAMES = ["A", "B", "C"]
+REFERENCE_LENGTH_COLUMN = 1
 
 
 def nbest(texts, names, features):

@@ -3,10 +3,6 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-LENGTH_COLUMN: int
-REFERENCE_LENGTH_COLUMN: int
-COLUMNS: int
-
 def bleu_statistics(hypotheses: Iterable[str], references: Iterable[str]) -> NDArray[np.float32]: ...
 def consensus_statistics(hypotheses: Iterable[str], probabilities: Iterable[float]) -> NDArray[np.float32]: ...
 def corpus_bleu(statistics: ArrayLike) -> float: ...

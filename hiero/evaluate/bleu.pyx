@@ -11,8 +11,6 @@ from hiero._core.table cimport Slot, Table, hash_bytes, hash_next, table_find, t
 
 import numpy as np
 
-LENGTH_COLUMN, REFERENCE_LENGTH_COLUMN, COLUMNS = LENGTH, REFERENCE_LENGTH, STATISTICS
-
 
 @cython.final
 cdef class _Matcher:

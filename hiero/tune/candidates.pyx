@@ -1,6 +1,7 @@
 """The pooled translations as the optimisers see them."""
 
 from hiero._core.arrays cimport address
+from hiero.evaluate.bleu cimport LENGTH, STATISTICS
 
 import numpy as np
 
@@ -12,8 +13,9 @@ cdef int64_t SAMPLED_ROWS = 5000
 cdef class Candidates:
     """A sparse matrix with a row for each translation, and each row's BLEU statistics.
 
-    Sentence `i` has the rows from `offsets[i]` up to `offsets[i + 1]`, and at least one.
-    `shares` says for each feature in what part of the rows it is not 0.
+    Sentence `i` has the rows from `offsets[i]` up to `offsets[i + 1]`, and at least one. Values are differences
+    from the sentence's first row. `shares` says for each feature in what part of the rows it is not 0; there, its
+    mean square is 1.
     """
 
     def __init__(self, offsets, row_offsets, features, values, statistics, shares):
@@ -49,6 +51,21 @@ cdef class Candidates:
 
     def bleu(self, weights):
         return corpus_bleu(self.statistics[self.chosen(weights)])
+
+    def length_feature(self):
+        """The feature that goes most closely with the number of words."""
+        products = np.zeros(len(self.shares))
+        cdef double* out = <double*>address(products, np.float64)
+        cdef int64_t sentence, first, row, entry
+        cdef double longer
+        with nogil:
+            for sentence in range(self.sentences):
+                first = self.first_row[sentence]
+                for row in range(first, self.first_row[sentence + 1]):
+                    longer = self.bleu_rows[row * STATISTICS + LENGTH] - self.bleu_rows[first * STATISTICS + LENGTH]
+                    for entry in range(self.first_entry[row], self.first_entry[row + 1]):
+                        out[self.features[entry]] += longer * self.values[entry]
+        return int(np.argmax(products**2 / np.where(self.shares, self.shares, 1)))
 
     def size_of(self, weights):
         """The median, over a sample of rows, of the norm of the terms that make up a row's score.

@@ -10,9 +10,10 @@ from hiero.tune.settings import TuningSettings
 
 _RUNS = 4
 _PASSES = 8
-_SIZE = 2.0  # of the starting weights, against margins that are counted in words
+_LEAST_STEPS = 1000  # so that a handful of sentences still moves the weights
+_SIZE = 3.0  # of the starting weights, against margins that are counted in words
 _LARGEST_STEP = 0.01
-_DECAY = 0.99  # of the background in which a sentence's BLEU is measured
+_MEMORY = 1000  # the most sentences in the decaying background against which a sentence's BLEU is measured
 
 
 def mira(
@@ -20,13 +21,14 @@ def mira(
 ) -> NDArray[np.float64]:
     """The mean of several runs, each through the sentences in orders of its own."""
     typical = candidates.statistics[candidates.chosen(start)].mean(axis=0, dtype=np.float64)
+    memory = min(_MEMORY, 2 * len(candidates))
 
     def run(random: np.random.Generator) -> NDArray[np.float64]:
         learner = OnlineLearner(candidates, _SIZE * start)
-        background = 1 + typical / (1 - _DECAY)
-        for _ in range(_PASSES):
+        background = 1 + memory * typical
+        for _ in range(max(_PASSES, _LEAST_STEPS // len(candidates))):
             order = random.permutation(len(candidates))
-            learner.mira_pass(order, background, _LARGEST_STEP / settings.regularization, _DECAY)
+            learner.mira_pass(order, background, _LARGEST_STEP / settings.regularization, 1 - 1 / memory)
         return learner.average()
 
     mean: NDArray[np.float64] = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from hiero.evaluate.bleu import sentence_bleus
 from hiero.parallel import ordered_map
+from hiero.tune._line_search import LineSearch
 from hiero.tune._online import OnlineLearner
 from hiero.tune.candidates import Candidates
 from hiero.tune.settings import TuningSettings
@@ -15,7 +16,9 @@ _RUNS = 4
 _DRAWN, _KEPT = 500, 50  # pairs for each sentence; those kept differ most in BLEU
 _PASSES = 2
 _SIZE = 2.0  # of the starting weights, against margins that are log odds
-_RATE = 6.0  # shared among the sentences, so that a few move the weights as far as many do
+_LENGTH_REACH = 1.0
+_LENGTH_PULL = 1.0  # the BLEU that a step of 1 costs
+_RATE = 2.0  # shared among the sentences, so that a few move the weights as far as many do
 
 
 def pro(
@@ -34,8 +37,17 @@ def pro(
             learner.logistic_pass(pairs[random.permutation(len(pairs))], rate)
         return learner.average()
 
-    mean: NDArray[np.float64] = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
-    return mean
+    mean = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
+    return _fit_length(candidates, candidates.normalized(mean))
+
+
+def _fit_length(candidates: Candidates, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Pairs know nothing of the corpus's brevity penalty, so a line search sets the length of the output."""
+    direction = np.zeros(len(weights))
+    direction[candidates.length_feature()] = 1
+    search = LineSearch(candidates, candidates.scores(weights), [1] * len(candidates))
+    step, _ = search.best_step(candidates.scores(direction).astype(np.float32), _LENGTH_REACH, 0, _LENGTH_PULL)
+    return weights + step * direction
 
 
 def _sample(bleus: NDArray[np.float64], first: int, end: int, random: np.random.Generator) -> NDArray[np.int64]:

@@ -18,7 +18,7 @@ from hiero.weights import Weights, check_weights
 Decode = Callable[[Weights, int], Sequence[NBest]]
 
 _OPTIMIZERS = {"mert": mert, "mira": mira, "pro": pro}
-_LEAST_GAIN = 0.02  # in BLEU
+_LEAST_GAIN = 0.02  # the BLEU that new weights must gain on the pool to be worth decoding with
 _PATIENCE = 3  # rounds in a row that may fail to beat the best
 
 _log = logging.getLogger(__name__)
@@ -61,8 +61,8 @@ def tune(
         best = max(range(len(curve)), key=lambda number: curve[number].bleu)
         if is_last or len(curve) - best > _PATIENCE:
             break
-        weights, forecast = optimize(pool, tried[-1], initial_weights, settings, random)
-        if forecast < curve[best].bleu + _LEAST_GAIN:
+        weights, gain = optimize(pool, tried[-1], initial_weights, settings, random)
+        if gain < _LEAST_GAIN:
             break
         tried.append(weights)
     _log.info("keeping the weights of round %d: BLEU %.2f", best + 1, curve[best].bleu)
@@ -72,13 +72,16 @@ def tune(
 def optimize(
     pool: Pool, start: Weights, scale_of: Weights, settings: TuningSettings, random: np.random.Generator
 ) -> tuple[dict[str, float], float]:
-    """Better weights than `start` for the pool, of the same size as `scale_of`, and their BLEU on the pool.
+    """Better weights than `start` for the pool, of the same size as `scale_of`, and the BLEU that they gain on it.
 
     A feature that tells no two translations apart keeps its weight.
     """
     candidates, units = pool.candidates()
     before, model = (np.array([each.get(name, 0.0) for name in pool.feature_numbers]) for each in (start, scale_of))
-    found = _OPTIMIZERS[settings.method](candidates, candidates.normalized(before * units), settings, random)
-    found = candidates.normalized(found)
+    if not candidates.shares.any():
+        return dict(start), 0.0
+    origin = candidates.normalized(before * units)
+    found = candidates.normalized(_OPTIMIZERS[settings.method](candidates, origin, settings, random))
     after = np.where(candidates.shares > 0, found * (candidates.size_of(model * units) or 1) / units, before)
-    return dict(zip(pool.feature_numbers, after.tolist(), strict=True)), candidates.bleu(found)
+    gain = candidates.bleu(found) - candidates.bleu(origin)
+    return dict(zip(pool.feature_numbers, after.tolist(), strict=True)), gain
