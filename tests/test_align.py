@@ -70,7 +70,9 @@ def test_a_single_pair_is_enough(method):
     assert np.isfinite(aligner.model.weights).all()
 
 
-@pytest.mark.parametrize("make", [lambda: Training("ibm9"), lambda: Training(iterations=0), lambda: Decoding(1.5)])
+@pytest.mark.parametrize(
+    "make", [lambda: Training("ibm9"), lambda: Training(null_probability=1), lambda: Decoding(1.5)]
+)
 def test_bad_settings_are_refused(make):
     with pytest.raises(HieroError):
         make()

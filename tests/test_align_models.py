@@ -47,7 +47,7 @@ def enumerate_hmm(cells, nulls, weights):
 @pytest.mark.parametrize(("beam", "tolerance"), [(0, 1e-5), (1e-4, 1e-2)])
 def test_the_hmm_equals_brute_force(sources, targets, beam, tolerance):
     rng = np.random.default_rng(10 * sources + targets)
-    model = Hmm(rng.random(Hmm().weights.shape) + 0.01, beam)
+    model = Hmm(NULL, rng.random(Hmm(NULL).weights.shape) + 0.01, beam)
     scores = random_scores(rng, sources, targets)
     *posteriors, events = model.posteriors(*scores)
     for side in 0, 1:
@@ -58,13 +58,13 @@ def test_the_hmm_equals_brute_force(sources, targets, beam, tolerance):
 
 def test_the_hmm_does_not_underflow_on_the_longest_pair():
     scores = np.eye(MAX_LENGTH) * 1e4 + 1e-7
-    forward, _, _ = Hmm().posteriors(scores, np.ones(MAX_LENGTH), scores, np.ones(MAX_LENGTH))
+    forward, _, _ = Hmm(NULL).posteriors(scores, np.ones(MAX_LENGTH), scores, np.ones(MAX_LENGTH))
     np.testing.assert_allclose(forward, np.eye(MAX_LENGTH), atol=0.01)
 
 
 def test_ibm2_weighs_links_by_their_distance_from_the_diagonal():
     rng = np.random.default_rng(1)
-    scores, model = random_scores(rng, 7, 3), Ibm2()
+    scores, model = random_scores(rng, 7, 3), Ibm2(NULL)
     distances = abs(np.subtract.outer((np.arange(3) + 0.5) / 3, (np.arange(7) + 0.5) / 7))
     prior = model.weights[(distances * len(model.weights)).astype(int)]
     joint = (1 - NULL) * prior / prior.sum(1, keepdims=True) * scores[0]
@@ -73,7 +73,7 @@ def test_ibm2_weighs_links_by_their_distance_from_the_diagonal():
 
 
 def test_ibm2_learns_a_reversed_order():
-    scores, model = 100 * np.eye(9)[::-1] + 0.01, Ibm2()
+    scores, model = 100 * np.eye(9)[::-1] + 0.01, Ibm2(NULL)
     model = model.updated(50 * model.posteriors(scores, np.ones(9), scores, np.ones(9))[2])
     assert model.weights[14] > model.weights[0]
 

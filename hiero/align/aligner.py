@@ -12,7 +12,7 @@ from hiero.align._inference import Inference
 from hiero.align.lexicon import Language, Lexicon
 from hiero.align.links import Alignment, Block, Link
 from hiero.align.models import MAX_LENGTH, MODELS, Model
-from hiero.align.settings import METHODS, Decoding
+from hiero.align.settings import METHODS, Decoding, Training
 from hiero.align.symmetrize import symmetrize
 from hiero.errors import HieroError
 from hiero.parallel import ordered_map
@@ -54,7 +54,7 @@ class Bitext:
 class Aligner:
     """Made by `hiero.align.train.train_aligner`. It never changes, so threads may share it."""
 
-    method: str
+    training: Training
     languages: list[Language]
     lexicon: Lexicon
     model: Model
@@ -89,7 +89,7 @@ class Aligner:
 
     def to_parts(self) -> Parts:
         return {
-            "method": self.method,
+            "training": asdict(self.training),
             "languages": [language.to_parts() for language in self.languages],
             "lexicon": self.lexicon.to_parts(),
             "model": self.model.weights,
@@ -98,10 +98,11 @@ class Aligner:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
+        training = Training(**parts["training"])
         return cls(
-            parts["method"],
+            training,
             [Language.from_parts(language) for language in parts["languages"]],
             Lexicon.from_parts(parts["lexicon"]),
-            MODELS[METHODS[parts["method"]].model](parts["model"]),
+            MODELS[METHODS[training.method].model](training.null_probability, parts["model"]),
             Decoding(**parts["decoding"]),
         )

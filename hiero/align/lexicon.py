@@ -49,7 +49,8 @@ class Language:
 
     @classmethod
     def of(cls, words: Vocabulary, stem_length: int) -> Self:
-        return cls(words, Vocabulary(_stem(word, stem_length) for word in words), stem_length)
+        own_copy = Vocabulary.from_parts(words.to_parts())  # the caller may add to theirs
+        return cls(own_copy, Vocabulary(_stem(word, stem_length) for word in words), stem_length)
 
     def number(self, words: Vocabulary) -> NDArray[np.int32]:
         """The numbers here of these words, and of their stems."""

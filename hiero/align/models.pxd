@@ -18,6 +18,7 @@ cdef struct Grid:
 
 
 cdef class Model:
+    cdef readonly float null_probability  # that a word has no link
     cdef readonly object weights
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil

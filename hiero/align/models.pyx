@@ -14,7 +14,6 @@ cdef enum:
     JUMPS = 2 * LONGEST + 1
 
 MAX_LENGTH = LONGEST
-cdef float NULL_PROBABILITY = 0.2
 cdef float JUMP_FLOOR = 0.0005  # added to the weight of every jump
 
 # A position of the HMM that has survived the beam, after some number of words.
@@ -27,13 +26,15 @@ cdef struct State:
 cdef class Model:
     """The base of all models. A model never changes, so threads may share it."""
 
-    def __init__(self, weights, shape):
+    def __init__(self, null_probability, weights, shape):
+        self.null_probability = null_probability
         self.weights = np.ascontiguousarray(weights, np.float32).reshape(shape)
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil:
         raise NotImplementedError
 
     def no_events(self):
+        """The counts that `infer` adds to, all zero."""
         return np.zeros(self.weights.shape)
 
     def updated(self, events):
@@ -68,10 +69,10 @@ cdef inline void normalize(float* row, int size, float rest) noexcept nogil:
 
 
 cdef class Ibm1(Model):
-    """Every position, and the null word, is as likely as any other."""
+    """Every position, and the null word, is as likely as any other, whatever `null_probability` is."""
 
-    def __init__(self, weights=()):
-        super().__init__(weights, 0)
+    def __init__(self, null_probability, weights=()):
+        super().__init__(null_probability, weights, 0)
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil:
         cdef Direction side
@@ -86,8 +87,10 @@ cdef class Ibm2(Model):
     """A link's prior depends on its distance from the diagonal, with a learned weight for each band of distances."""
     cdef const float* bands
 
-    def __init__(self, weights=None):
-        super().__init__(np.exp(-2 * np.arange(BANDS) / <double>BANDS) if weights is None else weights, BANDS)
+    def __init__(self, null_probability, weights=None):
+        if weights is None:
+            weights = np.exp(-2 * np.arange(BANDS) / <double>BANDS)
+        super().__init__(null_probability, weights, BANDS)
         self.bands = <const float*>address(self.weights, np.float32)
 
     def no_events(self):
@@ -95,7 +98,7 @@ cdef class Ibm2(Model):
 
     def updated(self, events):
         weights = self.weights * (events[0] + 1) / (events[1] + 1)
-        return Ibm2(weights / weights.max())
+        return Ibm2(self.null_probability, weights / weights.max())
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil:
         cdef Direction side
@@ -117,7 +120,7 @@ cdef class Ibm2(Model):
             priors += self.bands[bands[i]]
             row[i] *= self.bands[bands[i]]
             linked += row[i]
-        cdef float unlinked = side.nulls[j] * priors * NULL_PROBABILITY / (1 - NULL_PROBABILITY)
+        cdef float unlinked = side.nulls[j] * priors * self.null_probability / (1 - self.null_probability)
         cdef float scale = 1 / (linked + unlinked), share = linked * scale / priors
         for i in range(side.given):
             row[i] *= scale
@@ -142,16 +145,16 @@ cdef class Hmm(Model):
     cdef const float* jumps
     cdef float beam
 
-    def __init__(self, weights=None, beam=1e-4):
-        if weights is None:
+    def __init__(self, null_probability, weights=None, beam=1e-4):
+        if weights is None:  # peaked at one step forward
             weights = np.tile(0.3 * 0.5 ** np.abs(np.arange(JUMPS) - LONGEST - 1) + 0.01, 2)
-        super().__init__(weights, (2, JUMPS))
+        super().__init__(null_probability, weights, (2, JUMPS))
         self.jumps = <const float*>address(self.weights, np.float32)
         self.beam = beam
 
     def updated(self, events):
         counts = events + self.weights  # a jump or so, lest a tiny corpus have none
-        return Hmm(counts / counts.sum(axis=1, keepdims=True) + JUMP_FLOOR, self.beam)
+        return Hmm(self.null_probability, counts / counts.sum(axis=1, keepdims=True) + JUMP_FLOOR, self.beam)
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil:
         cdef Trellis trellis
@@ -163,6 +166,7 @@ cdef class Hmm(Model):
         return 0
 
     cdef int forward(self, const Direction* side, const float* jumps, Trellis* trellis) except -1 nogil:
+        """Fill the trellis. `jumps` is indexed by the signed length of a jump."""
         cdef float linked[LONGEST + 1]
         cdef float mass[LONGEST + 1]
         cdef int size = side.given, count = 1, i, j, at
@@ -173,7 +177,7 @@ cdef class Hmm(Model):
         for i in range(1, size + 1):
             window += jumps[i]
         for i in range(size + 1):
-            trellis.leaving[i] = (1 - NULL_PROBABILITY) / window
+            trellis.leaving[i] = (1 - self.null_probability) / window
             window += jumps[-i] - jumps[size - i]
         trellis.states.resize(8 * side.generated + size + 2)
         trellis.states[0] = State(0, 0, 1)
@@ -193,7 +197,7 @@ cdef class Hmm(Model):
             for i in range(size):
                 linked[i + 1] *= row[i]
                 mass[i + 1] = linked[i + 1]
-            total = weight = NULL_PROBABILITY * side.nulls[j]
+            total = weight = self.null_probability * side.nulls[j]
             for i in range(size):
                 total += linked[i + 1]
             for at in range(trellis.starts[j], count):
@@ -210,6 +214,7 @@ cdef class Hmm(Model):
         return 0
 
     cdef void backward(self, Direction* side, const float* jumps, Trellis* trellis, double* events) noexcept nogil:
+        """Turn the scores into posteriors, and count the jumps into the links that are likely enough."""
         cdef float future[LONGEST + 1]  # the backward probability of each position
         cdef float earlier[LONGEST + 1]
         cdef float arriving[LONGEST + 1]
@@ -238,7 +243,7 @@ cdef class Hmm(Model):
                 here = states[likely[k]].position
                 row[here - 1] = states[likely[k]].linked * future[here]
                 likely[k] = here
-            stay = NULL_PROBABILITY * side.nulls[j] * trellis.scales[j]
+            stay = self.null_probability * side.nulls[j] * trellis.scales[j]
             for at in range(starts[j], starts[j + 1]):
                 here = states[at].position
                 leaving = trellis.leaving[here]

@@ -44,17 +44,20 @@ class Training:
     method: str = "agreement"
     iterations: int = 4  # over the whole corpus, after the warm-up
     stem_length: int = 4  # words that start with the same letters share evidence; 0 for whole words
+    null_probability: float = 0.08  # higher gives fewer, surer links
 
     def __post_init__(self) -> None:
         check_choice("alignment method", self.method, METHODS)
         if self.iterations < 1 or self.stem_length < 0:
             raise HieroError("alignment needs at least 1 iteration and a stem length of at least 0")
+        if not 0.001 <= self.null_probability <= 0.9:
+            raise HieroError(f"the null probability must be between 0.001 and 0.9, not {self.null_probability}")
 
 
 @dataclass(frozen=True)
 class Decoding:
-    threshold: float = 0.4  # a direction proposes the links with a higher posterior; 0 for each word's best link
-    symmetrize: str = "grow-diag"
+    threshold: float = 0.0  # a direction proposes the links with a higher posterior; 0 for each word's best link
+    symmetrize: str = "grow-diag-final-and"
 
     def __post_init__(self) -> None:
         check_choice("heuristic", self.symmetrize, HEURISTICS)

@@ -80,11 +80,12 @@ def train_aligner(
     sample = pairs[np.arange(size) * len(pairs) // size]
     # Posteriors start out flat, and their products would be too small to count.
     warm_up = [False] + [method.agree] * (WARM_UP_ITERATIONS - 1)
-    lexicon, model = trainer.run(Lexicon.uniform(languages), MODELS[method.warm_up](), sample, warm_up, "warming up")
+    model = MODELS[method.warm_up](training.null_probability)
+    lexicon, model = trainer.run(Lexicon.uniform(languages), model, sample, warm_up, "warming up")
     if method.model != method.warm_up:
-        model = MODELS[method.model]()
+        model = MODELS[method.model](training.null_probability)
     lexicon, model = trainer.run(lexicon, model, pairs, [method.agree] * training.iterations, "aligning")
-    return Aligner(training.method, languages, lexicon, model, decoding)
+    return Aligner(training, languages, lexicon, model, decoding)
 
 
 def align_files(

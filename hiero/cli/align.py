@@ -20,6 +20,12 @@ from hiero.cli import _options
     help="Words that share this many first letters share evidence; 0 for none.",
 )
 @click.option(
+    "--null-probability",
+    type=float,
+    default=Training.null_probability,
+    help="The prior that a word has no link; higher gives fewer, surer links.",
+)
+@click.option(
     "--threshold",
     type=float,
     default=Decoding.threshold,
@@ -54,7 +60,7 @@ def command(
     given = {name: value for name, value in settings.items() if context.get_parameter_source(name) != default}
     decoding = {name: given.pop(name) for name in ("threshold", "symmetrize") if name in given}
     if model and given:
-        raise click.UsageError("--method, --iterations and --stem-length are for training, which --model replaces")
+        raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} is for training, which --model replaces")
     saved = Aligner.load(model) if model else None
     chosen = replace(saved.decoding if saved else DEFAULT_DECODING, **decoding)
     align_files(source, target, output, saved or Training(**given), chosen, save, threads)
