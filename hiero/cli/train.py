@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+from hiero.cli import _options, _text_options
+
+
+@click.command("train")
+@click.option("--source", required=True, metavar="FILE", help="Source text; or a TSV, CSV, TMX or ||| file of pairs.")
+@click.option("--target", metavar="FILE", help="Its translation, line for line.")
+@click.option("--output", required=True, metavar="MODEL", help="The folder for the model.")
+@click.option("--dev-source", metavar="FILE", show_default="held out", help="Text to tune on; or a file of pairs.")
+@click.option("--dev-target", multiple=True, metavar="FILE", help="Its translation; may be repeated.")
+@_text_options.source_language
+@_text_options.target_language
+@click.option(
+    "--tokenize",
+    type=click.Choice(["words", "none", "chars"]),
+    show_default="words; none with --alignment",
+    help="Cut into words, at spaces only, or into characters.",
+)
+@_text_options.columns
+@click.option("--monolingual", multiple=True, metavar="FILE", help="More target-language text; may be repeated.")
+@click.option("--alignment", metavar="FILE", help="Your own links between the words of tokenised text.")
+@click.option("--lm", metavar="FILE", help="Your own language model: ARPA, or a KenLM binary.")
+@click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any setting, such as lm.order=3.")
+@_options.seed
+@_options.threads
+def command(assignments: tuple[str, ...], seed: int, **options: Any) -> None:
+    """Train and tune a translator on raw parallel text."""
+    from hiero.experiment.document import parse_assignments
+    from hiero.experiment.train import train
+
+    train(settings={"seed": seed} | parse_assignments(assignments), **options)

@@ -1,0 +1,1 @@
+"""From raw text to a tuned translator, in cached steps: one system, or several compared."""

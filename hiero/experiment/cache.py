@@ -1,0 +1,109 @@
+"""Results of steps, kept under a key of the content of their arguments.
+
+A step is a function of its arguments alone, so a key cannot miss a dependency. It returns JSON values and arrays, or
+an object of its annotated class, which has `to_parts` and `from_parts`.
+"""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, is_dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast, get_type_hints
+
+import numpy as np
+import xxhash
+from filelock import FileLock, Timeout
+
+from hiero import store
+from hiero.errors import HieroError, InputError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_KIND = "step"
+_RELEASE = [each.version for each in distributions(name="hiero-mt")]  # empty in a checkout that is not installed
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Timing:
+    step: str
+    seconds: float  # when it was run
+    reused: bool
+
+
+@dataclass
+class Cache:
+    """Get one from `open_cache`."""
+
+    folder: Path
+    timings: dict[str, Timing] = field(default_factory=dict)  # by key, of the steps asked for
+
+    def run(
+        self, label: str, step: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """`step(*args, **kwargs)`, unless it has been done. The keyword `threads` changes no result, and so no key."""
+        key = f"{step.__name__}-{fingerprint([_RELEASE, args, kwargs | {'threads': None}])}"
+        saved = None
+        with suppress(InputError):  # absent or damaged
+            saved = store.load(self.folder / key, _KIND)[1]
+        reused = saved is not None
+        if key not in self.timings:
+            logger.info("%s%s", label, " (done before)" * reused)
+        if saved is None:
+            self._save(key, lambda: step(*args, **kwargs))
+            # Mapping it back frees its memory, and makes a fresh run the same as a resumed one.
+            saved = store.load(self.folder / key, _KIND)[1]
+        self.timings.setdefault(key, Timing(label, saved["seconds"], reused))
+        kind = get_type_hints(step)["return"]
+        return cast(Result, kind.from_parts(saved["result"]) if hasattr(kind, "from_parts") else saved["result"])
+
+    def _save(self, key: str, work: Callable[[], Any]) -> None:
+        start = time.perf_counter()
+        result = work()
+        parts = result.to_parts() if hasattr(result, "to_parts") else result
+        store.save(self.folder / key, _KIND, {"result": parts, "seconds": time.perf_counter() - start})
+
+
+@contextmanager
+def open_cache(folder: Path) -> Iterator[Cache]:
+    """Take sole use of a folder of steps, and of the output folder that holds it. A killed process lets go."""
+    lock = FileLock(folder / "lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise HieroError(f"another run is using {folder.parent}; wait for it, or choose another output") from None
+    except OSError as error:
+        raise InputError(folder.parent, None, f"cannot be written: {error.strerror}") from None
+    try:
+        remove_partial_files(folder.parent, *folder.iterdir())
+        yield Cache(folder)
+    finally:
+        lock.release()
+
+
+def remove_partial_files(*folders: Path) -> None:
+    """Those that `write_bytes` leaves when its process is killed."""
+    for folder in folders:
+        for path in folder.glob(".partial-*"):
+            path.unlink()
+
+
+def fingerprint(value: object) -> str:
+    """A digest of JSON values, arrays, dataclasses and whatever has `to_parts`."""
+    digest = xxhash.xxh3_128()
+
+    def describe(part: Any) -> object:
+        if isinstance(part, np.ndarray):
+            digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+            return part.dtype.str, part.shape
+        return vars(part) if is_dataclass(part) and not hasattr(part, "to_parts") else part.to_parts()
+
+    digest.update(json.dumps(value, default=describe).encode())
+    return digest.hexdigest()

@@ -1,0 +1,166 @@
+"""Everything that can be set. A step that has a class of settings of its own brings it here unchanged."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
+
+from hiero.align.settings import Decoding, Training, check_choice
+from hiero.errors import HieroError
+from hiero.evaluate.metrics import METRICS, TOKENIZERS
+from hiero.extract.settings import Settings as ExtractSettings
+from hiero.lm.classes import MAX_CLASSES
+from hiero.lm.estimate import SMOOTHINGS, check_settings
+from hiero.search.settings import SearchSettings
+from hiero.text.clean import MAX_LENGTH, MAX_RATIO
+from hiero.text.processor import MODES
+from hiero.translator import MinimumRisk
+from hiero.tune.settings import TuningSettings
+from hiero.weights import check_weights
+
+Item = TypeVar("Item")
+
+
+def _from_folder(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or "") / path.expanduser()
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+File = Annotated[Path, AfterValidator(_from_folder)]  # relative to the folder that is validation's context
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    tokenize: str | None = None  # by default words; none with a given alignment
+    split_compounds: bool = True
+    max_length: PositiveInt = MAX_LENGTH
+    max_ratio: Annotated[float, Field(ge=1)] = MAX_RATIO
+
+    def __post_init__(self) -> None:
+        if self.tokenize is not None:
+            check_choice("way to tokenize", self.tokenize, MODES)
+
+
+@dataclass(frozen=True)
+class NGramSettings:
+    order: int = 5
+    smoothing: str = SMOOTHINGS[0]
+    prune: Several[int] = ()
+
+    def __post_init__(self) -> None:
+        check_settings(self.order, self.smoothing, self.prune)
+
+
+@dataclass(frozen=True)
+class WordModelSettings(NGramSettings):
+    file: File | None = None  # the user's own model, in place of an estimated one
+
+
+@dataclass(frozen=True)
+class ClassModelSettings(NGramSettings):
+    order: int = 6
+    prune: Several[int] = (0, 0, 0, 1)
+    classes: Annotated[int, Field(ge=0, le=MAX_CLASSES)] = 200  # 0 for no such model
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    metrics: Annotated[Several[str], Field(min_length=1)] = ("bleu", "chrf")
+    tokenize: str = TOKENIZERS[0]
+    lowercase: bool = False
+
+    def __post_init__(self) -> None:
+        for metric in self.metrics:
+            check_choice("metric", metric, METRICS)
+        check_choice("way to tokenize", self.tokenize, TOKENIZERS)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _locate_errors(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """pydantic notes the place of a ValueError only."""
+        try:
+            return validate(value)
+        except HieroError as error:
+            raise ValueError(str(error)) from None
+
+
+class ParallelFiles(Section):
+    source: File  # with no target, a file of pairs
+    target: Several[File] = ()  # a file for each reference translation
+    columns: tuple[str, str] | None = None
+
+
+class TrainingFiles(ParallelFiles):
+    target: Annotated[Several[File], Field(max_length=1)] = ()
+    alignment: File | None = None
+    monolingual: Several[File] = ()
+
+
+class System(Section):
+    """How one translator is built and tested."""
+
+    train: TrainingFiles
+    dev: ParallelFiles | None = None
+    test: dict[str, ParallelFiles] = {}
+    held_out: NonNegativeInt = 1000  # the most training pairs to tune on, when there is no `dev`
+    source_lang: str | None = None
+    target_lang: str | None = None
+    seed: NonNegativeInt = TuningSettings.seed
+    text: TextSettings = TextSettings()
+    align: Training = Training()
+    links: Decoding = Decoding()
+    lm: WordModelSettings = WordModelSettings()
+    class_lm: ClassModelSettings = ClassModelSettings()
+    grammar: Literal["auto", "index", "offline"] = "auto"
+    extract: ExtractSettings = ExtractSettings()
+    search: SearchSettings = SearchSettings()
+    weights: dict[str, FiniteFloat] = {}  # where tuning starts, for the features that are named
+    tune: TuningSettings = TuningSettings()
+    mbr: MinimumRisk = MinimumRisk()
+
+    @property
+    def tokenize(self) -> str:
+        return self.text.tokenize or ("none" if self.train.alignment else "words")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.train.alignment and self.tokenize != "none":
+            raise ValueError("an alignment links the words between spaces, so tokenize must be none")
+        if (self.tune.seed, self.tune.threads) != (TuningSettings.seed, TuningSettings.threads):
+            raise ValueError("seed and threads are set at the top level, not under tune")
+        try:
+            check_weights(self.weights)
+        except HieroError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+
+class RunSettings(Section):
+    """What all the variants of an experiment share."""
+
+    output: File | None = None
+    threads: PositiveInt | None = None
+    score: ScoreSettings = ScoreSettings()
+    save_models: bool = True

@@ -1,0 +1,82 @@
+"""Reading and checking all of a user's files, before any long work."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from hiero.align.links import AlignedCorpus, Alignment
+from hiero.errors import InputError
+from hiero.experiment.config import ParallelFiles, System
+from hiero.lm.model import LanguageModel
+from hiero.lm.reader import load_lm
+from hiero.text.corpus import Corpus, last_filled
+from hiero.text.files import common_length, read_lines, read_parallel_lines
+from hiero.text.pairs import read_pairs
+
+
+@dataclass(frozen=True, eq=False)
+class ParallelText:
+    source: list[str]
+    targets: list[list[str]]  # the lines of each reference translation
+
+    def filled(self) -> list[int]:
+        """The numbers, from 0, of the lines that have both a source and a translation."""
+        rows = enumerate(zip(self.source, *self.targets, strict=True))
+        return [number for number, (source, *targets) in rows if source.strip() and "".join(targets).strip()]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    train: ParallelText
+    dev: ParallelText | None
+    tests: dict[str, ParallelText]
+    monolingual: list[str]
+    alignment: Alignment | None
+    lm: LanguageModel | None
+
+
+def read_inputs(systems: Iterable[System]) -> list[Inputs]:
+    """Systems that name the same files share what is read."""
+    parallel, alignment, lm = cache(_read_parallel), cache(_read_alignment), cache(load_lm)
+    lines = cache(lambda paths: [line for path in paths for line in read_lines(path)])
+
+    def read(system: System) -> Inputs:
+        languages = system.source_lang, system.target_lang
+        train = parallel(system.train, *languages)
+        return Inputs(
+            train,
+            parallel(system.dev, *languages) if system.dev else None,
+            {name: parallel(files, *languages) for name, files in system.test.items()},
+            lines(system.train.monolingual),
+            alignment(system.train.alignment, system.train.source, train) if system.train.alignment else None,
+            lm(system.lm.file) if system.lm.file else None,
+        )
+
+    return [read(system) for system in systems]
+
+
+def _read_parallel(files: ParallelFiles, source_language: str | None, target_language: str | None) -> ParallelText:
+    if len(files.target) > 1:
+        source, *targets = read_parallel_lines([files.source, *files.target])
+    else:
+        source, *targets = read_pairs(
+            files.source,
+            files.target[0] if files.target else None,
+            source_language=source_language,
+            target_language=target_language,
+            columns=files.columns,
+        )
+    text = ParallelText(source, targets)
+    if not text.filled():
+        raise InputError(files.source, None, "there are no sentence pairs: it is empty, or its translation is")
+    return text
+
+
+def _read_alignment(path: Path, text_path: Path, text: ParallelText) -> Alignment:
+    """With a line for each of the text's, whichever of them ends in blank lines."""
+    read, pairs = Alignment.read(path), len(text.source)
+    common_length([(path, len(read), last_filled(read.offsets)), (text_path, pairs, text.filled().pop() + 1)])
+    alignment = Alignment(read.links, read.offsets.take(range(pairs + 1), mode="clip"))
+    AlignedCorpus(Corpus.from_lines(text.source), Corpus.from_lines(text.targets[0]), alignment).check(path)
+    return alignment

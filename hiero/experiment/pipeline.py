@@ -1,0 +1,203 @@
+"""Which steps make a translator, and what each is given."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hiero.align.aligner import Aligner
+from hiero.align.links import AlignedCorpus
+from hiero.align.train import train_aligner
+from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
+from hiero.errors import HieroError
+from hiero.experiment import steps
+from hiero.experiment.cache import Cache
+from hiero.experiment.config import System
+from hiero.experiment.inputs import Inputs
+from hiero.experiment.steps import Numbers, Tuned
+from hiero.extract.index import Index
+from hiero.extract.offline import extract_grammar
+from hiero.forest.scoring import LANGUAGE_MODEL
+from hiero.lm.model import LanguageModel
+from hiero.text.clean import clean, select
+from hiero.text.corpus import Corpus
+from hiero.text.processor import TextProcessor
+from hiero.translator import Translator
+
+CLASS_MODEL = "ClassLanguageModel"
+
+_INITIAL_WEIGHTS = DEFAULT_WEIGHTS | {CLASS_MODEL: 0.3}
+_MOST_WORDS_FOR_WHOLE_GRAMMAR = 20_000  # of source text; each adds about 3 kB to the model
+_HELD_OUT_SHARE = 0.1
+_LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
+_MOST_UNKNOWN_SHARE = 0.05  # of the target text, to the user's own language model
+
+logger = logging.getLogger(__name__)
+
+
+class Material(NamedTuple):
+    """What rules and language models are made from."""
+
+    pairs: AlignedCorpus
+    text: Corpus
+    purpose: str = ""  # for the steps' labels
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """One system's steps, each run when its result is first needed."""
+
+    system: System
+    inputs: Inputs
+    cache: Cache
+    threads: int | None = None
+
+    def translator(self) -> Translator:
+        """The tuned model, which translates any text."""
+        translator = self._translator(None, "")
+        in_use = (rules for rules in translator.decoder.grammars if isinstance(rules, Index))
+        return replace(translator, aligner=self._aligner, index=next(in_use, None) or self._index(self._everything))
+
+    def translate(self, test: str) -> list[str]:
+        lines = self.inputs.tests[test].source
+        translator = self._translator(self._source_processor.prepare_corpus(lines), test)
+        return self.cache.run(f"translate {test}", steps.translate, translator, lines, threads=self.threads)
+
+    @cached_property
+    def tuning(self) -> Tuned | None:
+        """None if there is nothing to tune on."""
+        if dev := self.inputs.dev:
+            filled = np.array(dev.filled())
+            material, source = self._everything, select(self._source_processor.prepare_corpus(dev.source), filled)
+            references = [select(self._target_processor.prepare_corpus(lines), filled) for lines in dev.targets]
+        elif len(held := self._choose_held_out()):
+            pairs = self._everything.pairs
+            material, source, references = self._without(held), select(pairs.source, held), [select(pairs.target, held)]
+        else:
+            return None
+        decoder = self._decoder(material, source, "tuning")
+        settings = replace(self.system.tune, seed=self.system.seed)
+        return self.cache.run("tune", steps.tune_weights, decoder, source, references, settings, threads=self.threads)
+
+    def _translator(self, text: Corpus | None, text_name: str) -> Translator:
+        tuning, system = self.tuning, self.system
+        decoder = self._decoder(self._everything, text, text_name)
+        decoder = decoder.with_weights(tuning["weights"]) if tuning else decoder
+        processors = self._source_processor, self._target_processor
+        return Translator(*processors, decoder, system.mbr, system.source_lang, system.target_lang)
+
+    def _decoder(self, material: Material, text: Corpus | None, text_name: str) -> Decoder:
+        """With the weights that tuning starts from. Given a text, it may have only the rules for that."""
+        decoder = Decoder([self._rules(material, text, text_name)], self._models(material), {}, self.system.search)
+        if unknown := [name for name in self.system.weights if name not in decoder.features]:
+            raise HieroError(f"weights: there is no feature {unknown[0]}; there are {', '.join(decoder.features)}")
+        weights = _INITIAL_WEIGHTS | self.system.weights
+        return decoder.with_weights({name: weights.get(name, 0.0) for name in decoder.features})
+
+    # Text
+
+    @cached_property
+    def _source_processor(self) -> TextProcessor:
+        settings = self.system.tokenize, self.system.source_lang, self.system.text.split_compounds
+        return self.cache.run("learn source spelling", steps.learn_text, self.inputs.train.source, *settings)
+
+    @cached_property
+    def _target_processor(self) -> TextProcessor:
+        settings = self.system.tokenize, self.system.target_lang, False
+        return self.cache.run("learn target spelling", steps.learn_text, self.inputs.train.targets[0], *settings)
+
+    @cached_property
+    def _source(self) -> Corpus:
+        return self.cache.run("tokenise source", steps.tokenize, self._source_processor, self.inputs.train.source)
+
+    @cached_property
+    def _target(self) -> Corpus:
+        return self.cache.run("tokenise target", steps.tokenize, self._target_processor, self.inputs.train.targets[0])
+
+    @cached_property
+    def _all_target_text(self) -> Corpus:
+        """The target side, line for line, and then the monolingual text."""
+        if not self.inputs.monolingual:
+            return self._target
+        lines = self.inputs.train.targets[0] + self.inputs.monolingual
+        return self.cache.run("tokenise monolingual text", steps.tokenize, self._target_processor, lines)
+
+    @cached_property
+    def _kept(self) -> Numbers:
+        limits = self.system.text.max_length, self.system.text.max_ratio
+        return clean(self._source.lengths, self._target.lengths, *limits).kept
+
+    # Alignment
+
+    @cached_property
+    def _clean_sides(self) -> tuple[Corpus, Corpus]:
+        return select(self._source, self._kept), select(self._target, self._kept)
+
+    @cached_property
+    def _aligner(self) -> Aligner | None:
+        if self.inputs.alignment is not None:
+            return None
+        sides, settings = self._clean_sides, self.system.align
+        aligner = self.cache.run("train the aligner", train_aligner, *sides, settings, threads=self.threads)
+        return replace(aligner, decoding=self.system.links)
+
+    @cached_property
+    def _everything(self) -> Material:
+        if self._aligner:
+            links = self.cache.run("align", Aligner.align, self._aligner, *self._clean_sides, threads=self.threads)
+        else:
+            assert self.inputs.alignment is not None
+            links = steps.select_links(self.inputs.alignment, self._kept)
+        text = select(self._all_target_text, np.flatnonzero(self._all_target_text.lengths))
+        if self.inputs.lm:
+            _warn_of_unknown_words(self.inputs.lm, self._target)
+        return Material(AlignedCorpus(*self._clean_sides, links), text)
+
+    # Holding out
+
+    def _choose_held_out(self) -> Numbers:
+        """Numbers among the pairs that are kept."""
+        share = int(len(self._kept) * _HELD_OUT_SHARE)
+        count = min(self.system.held_out, share if share >= _LEAST_HELD_OUT else 0)
+        if count:
+            logger.info("holding out %d pairs to tune on; the final model has them too", count)
+        else:
+            logger.info("no pairs are held out to tune on, so the weights stay as they are")
+        return np.sort(np.random.default_rng(self.system.seed).choice(len(self._kept), count, replace=False))
+
+    def _without(self, held: Numbers) -> Material:
+        pairs = steps.select_pairs(self._everything.pairs, np.delete(np.arange(len(self._kept)), held))
+        lines = np.setdiff1d(np.flatnonzero(self._all_target_text.lengths), self._kept[held], assume_unique=True)
+        return Material(pairs, select(self._all_target_text, lines), " for tuning")
+
+    # Rules and language models
+
+    def _rules(self, material: Material, text: Corpus | None, text_name: str) -> RuleSource:
+        is_small = len(self._everything.pairs.source.words) <= _MOST_WORDS_FOR_WHOLE_GRAMMAR
+        if self.system.grammar == "index" or (self.system.grammar == "auto" and not is_small):
+            return self._index(material)
+        label = "extract the whole grammar" if text is None else f"extract rules for {text_name}"
+        return self.cache.run(label, extract_grammar, material.pairs, self.system.extract, text, threads=self.threads)
+
+    def _index(self, material: Material) -> Index:
+        label = f"build the index{material.purpose}"
+        return self.cache.run(label, steps.index, material.pairs, self.system.extract, threads=self.threads)
+
+    def _models(self, material: Material) -> dict[str, LanguageModel]:
+        run, text, threads = self.cache.run, material.text, self.threads
+        label = f"estimate the language model{material.purpose}"
+        models = {LANGUAGE_MODEL: self.inputs.lm or run(label, steps.word_model, text, self.system.lm, threads=threads)}
+        if (settings := self.system.class_lm).classes:
+            classes = run("find word classes", steps.word_classes, self._everything.text, settings.classes)
+            label = f"estimate the class language model{material.purpose}"
+            models[CLASS_MODEL] = run(label, steps.class_model, text, classes, settings, threads=threads)
+        return models
+
+
+def _warn_of_unknown_words(model: LanguageModel, text: Corpus) -> None:
+    share = np.mean(model.word_numbers(text.vocabulary)[text.words] == 0)
+    if share > _MOST_UNKNOWN_SHARE:
+        advice = "it must be of text that is cut and cased as 'hiero tokenize' does, unless tokenize is none"
+        logger.warning("warning: the language model lacks %.0f%% of the target's tokens; %s", 100 * share, advice)

@@ -1,0 +1,85 @@
+"""The steps whose results are cached. Each depends on its arguments alone."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.align.links import AlignedCorpus, Alignment
+from hiero.decoder import Decoder
+from hiero.experiment.config import NGramSettings
+from hiero.extract.index import Index
+from hiero.extract.settings import Settings as ExtractSettings
+from hiero.lm.classes import class_corpus, cluster_words
+from hiero.lm.estimate import estimate
+from hiero.lm.model import LanguageModel
+from hiero.text.clean import select
+from hiero.text.corpus import Corpus
+from hiero.text.processor import TextProcessor
+from hiero.translator import Translator
+from hiero.tune.settings import TuningSettings
+from hiero.tune.tuning import tune
+
+Numbers = NDArray[np.intp]  # of sentences, from 0
+
+_LEAST_WORDS_PER_CLASS = 5
+
+
+class Tuned(TypedDict):
+    weights: dict[str, float]
+    bleu: float
+    curve: list[dict[str, float]]  # each round's `bleu` and `pool_size`
+
+
+def learn_text(lines: Sequence[str], mode: str, language: str | None, split_compounds: bool) -> TextProcessor:
+    return TextProcessor.learn(lines, mode, language, split_compounds=split_compounds)
+
+
+def tokenize(processor: TextProcessor, lines: Sequence[str]) -> Corpus:
+    return processor.prepare_corpus(lines)
+
+
+def word_model(text: Corpus, settings: NGramSettings, *, threads: int | None) -> LanguageModel:
+    tables = estimate(text, settings.order, smoothing=settings.smoothing, prune=settings.prune, threads=threads)
+    return LanguageModel.from_tables(tables)
+
+
+def word_classes(text: Corpus, most: int) -> NDArray[np.int32]:
+    return cluster_words(text, min(most, len(text.vocabulary) // _LEAST_WORDS_PER_CLASS + 1))
+
+
+def class_model(
+    text: Corpus, classes: NDArray[np.int32], settings: NGramSettings, *, threads: int | None
+) -> LanguageModel:
+    return word_model(class_corpus(text, classes), settings, threads=threads).over_classes(text.vocabulary, classes)
+
+
+def index(corpus: AlignedCorpus, settings: ExtractSettings, *, threads: int | None) -> Index:
+    return Index.build(corpus, settings, threads)
+
+
+def tune_weights(
+    decoder: Decoder, source: Corpus, references: Sequence[Corpus], settings: TuningSettings, *, threads: int | None
+) -> Tuned:
+    wanted = [[" ".join(sentence) for sentence in reference] for reference in references]
+    result = tune(decoder.tuning_function(source, threads), wanted, decoder.weights, replace(settings, threads=threads))
+    return Tuned(weights=result.weights, bleu=result.bleu, curve=[asdict(each) for each in result.curve])
+
+
+def translate(translator: Translator, lines: Sequence[str], *, threads: int | None) -> list[str]:
+    return list(translator.translate_all(lines, threads))
+
+
+def select_links(alignment: Alignment, pairs: Numbers) -> Alignment:
+    lengths = np.diff(alignment.offsets)
+    chosen = np.zeros(len(alignment), bool)
+    chosen[pairs] = True
+    return Alignment.from_blocks([(alignment.links[np.repeat(chosen, lengths)], lengths[chosen])])
+
+
+def select_pairs(corpus: AlignedCorpus, pairs: Numbers) -> AlignedCorpus:
+    """`pairs` is in rising order."""
+    source, target = select(corpus.source, pairs), select(corpus.target, pairs)
+    return AlignedCorpus(source, target, select_links(corpus.alignment, pairs))

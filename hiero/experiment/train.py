@@ -1,0 +1,67 @@
+"""`hiero train`: one system, of which only the model is kept."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hiero.errors import HieroError
+from hiero.experiment.cache import open_cache
+from hiero.experiment.document import system_of
+from hiero.experiment.inputs import read_inputs
+from hiero.experiment.pipeline import Pipeline
+from hiero.text.files import FilePath
+from hiero.translator import Translator
+
+UNFINISHED = ".unfinished"  # in the model's folder, until training succeeds
+
+logger = logging.getLogger(__name__)
+
+
+def train(
+    source: FilePath,
+    target: FilePath | None = None,
+    *,
+    output: FilePath,
+    dev_source: FilePath | None = None,
+    dev_target: FilePath | Sequence[FilePath] = (),
+    source_language: str | None = None,
+    target_language: str | None = None,
+    tokenize: str | None = None,
+    columns: Sequence[str] | None = None,
+    monolingual: FilePath | Sequence[FilePath] = (),
+    alignment: FilePath | None = None,
+    lm: FilePath | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+) -> Translator:
+    """Train on raw text, tune, and save the model in the folder `output`. A run that was cut short resumes.
+
+    Without `target`, `source` is a file of pairs. `settings` has any of an experiment's keys, such as `lm.order`.
+    """
+    if dev_target and not dev_source:
+        raise HieroError("there is a development target but no development source")
+    named = {
+        "train.source": source,
+        "train.target": target,
+        "train.columns": columns,
+        "train.monolingual": monolingual,
+        "train.alignment": alignment,
+        "dev.source": dev_source,
+        "dev.target": dev_target,
+        "dev.columns": columns if dev_source and not dev_target else None,
+        "source_lang": source_language,
+        "target_lang": target_language,
+        "text.tokenize": tokenize,
+        "lm.file": lm,
+        "seed": seed,
+    }
+    system = system_of({**(settings or {}), **{key: value for key, value in named.items() if value not in (None, ())}})
+    [inputs] = read_inputs([system])
+    with open_cache(Path(output) / UNFINISHED) as cache:
+        Pipeline(system, inputs, cache, threads).translator().save(output)
+        shutil.rmtree(cache.folder)
+    logger.info("the model is in %s", output)
+    return Translator.load(output)
