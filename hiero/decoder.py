@@ -1,13 +1,19 @@
 """From tokens to translations."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from hiero import store
 from hiero._chart import Chart, Parser
+from hiero.context.models import DEFAULT_WEIGHTS as CONTEXT_WEIGHTS
+from hiero.context.models import ContextModel, context_from_parts, context_to_parts
 from hiero.extract import features as extracted
 from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.forest import Forest
@@ -20,7 +26,8 @@ from hiero.grammar.reader import read_grammar
 from hiero.lm.model import LanguageModel
 from hiero.lm.reader import lm_from_parts, load_lm
 from hiero.parallel import ordered_map
-from hiero.search.chart_search import search_chart
+from hiero.search.cube import CubePruner
+from hiero.search.effort import EXHAUSTIVE, effort_for
 from hiero.search.ranking import Ranking
 from hiero.search.settings import SearchSettings
 from hiero.store import Parts
@@ -33,14 +40,22 @@ KIND = "decoder"
 DEFAULT_WEIGHTS = {
     LANGUAGE_MODEL: 1.0,
     unknown_words_feature(LANGUAGE_MODEL): -1.0,
-    WORD_PENALTY: -2.5,
+    WORD_PENALTY: -1.0,
     GLUE: 0.0,
     PASS_THROUGH: -8.0,
     COST: 0.5,
     **extracted.DEFAULT_WEIGHTS,
+    **CONTEXT_WEIGHTS,
 }
 
 Sentence = str | Sequence[str] | Lattice  # a string is split at spaces
+
+
+def default_weights(features: Collection[str]) -> dict[str, float]:
+    weights = {name: DEFAULT_WEIGHTS[name] for name in features if name in DEFAULT_WEIGHTS}
+    if LANGUAGE_MODEL not in features:
+        weights[WORD_PENALTY] = 0.0  # it is there to offset a language model's liking for short output
+    return weights
 
 
 class RuleSource(Protocol):
@@ -48,7 +63,7 @@ class RuleSource(Protocol):
 
     @property
     def features(self) -> Vocabulary: ...
-    def rules_for(self, sentence: Lattice) -> Grammar: ...
+    def rules_for(self, sentence: Lattice, max_span: int) -> Grammar: ...
     def to_parts(self) -> Parts: ...
 
 
@@ -57,7 +72,16 @@ class Parse:
     """An input's chart, which does not depend on the weights and can be searched under any."""
 
     chart: Chart
+    context_values: NDArray[np.float32] | None  # a row for each edge
     rankings: dict[Grammar, Ranking]  # the last ranking of each grammar that the input brought
+
+
+class _Workspace(threading.local):
+    def __init__(self) -> None:
+        self.pruner = CubePruner()
+
+
+_workspace = _Workspace()
 
 
 class Decoder:
@@ -69,15 +93,17 @@ class Decoder:
         lm: LanguageModel | Mapping[str, LanguageModel] | None = None,
         weights: Weights | None = None,
         settings: SearchSettings | None = None,
+        contexts: Sequence[ContextModel] = (),
         rankings: Mapping[Grammar, Ranking] | None = None,
     ) -> None:
         """Several language models go by the names of their features. `rankings` are any made under these weights."""
-        self.grammars = tuple(grammars)
+        self.grammars, self.contexts = tuple(grammars), tuple(contexts)
+        self._context_names = [name for context in contexts for name in context.features]
         self.settings = settings or SearchSettings()
         models = {LANGUAGE_MODEL: lm} if isinstance(lm, LanguageModel) else dict(lm or {})
         self.features = self._feature_names(models)
         if weights is None:
-            weights = {name: DEFAULT_WEIGHTS[name] for name in (*self.features, COST) if name in DEFAULT_WEIGHTS}
+            weights = default_weights([*self.features, COST])
         self.scoring = self._scoring(weights, models)
         glue = glue_grammar(self.settings.goal) if self.settings.glue else None
         whole = [grammar for grammar in self.grammars if isinstance(grammar, Grammar)]
@@ -88,7 +114,11 @@ class Decoder:
     def _feature_names(self, models: Iterable[str]) -> list[str]:
         names = [name for model in models for name in (model, unknown_words_feature(model))]
         names += [WORD_PENALTY, *[GLUE] * self.settings.glue, *[PASS_THROUGH] * self.settings.pass_through]
-        return list(dict.fromkeys([*names, *(name for grammar in self.grammars for name in grammar.features)]))
+        return list(
+            dict.fromkeys(
+                [*names, *self._context_names, *(name for grammar in self.grammars for name in grammar.features)]
+            )
+        )
 
     def _scoring(self, weights: Weights, models: Mapping[str, LanguageModel]) -> Scoring:
         check_weights(weights)
@@ -113,17 +143,23 @@ class Decoder:
     def with_settings(self, **changes: Any) -> Self:
         """The same model under other `SearchSettings`."""
         settings = replace(self.settings, **changes)
-        return type(self)(self.grammars, self.scoring.models, self.weights, settings, self._rankings)
+        return type(self)(self.grammars, self.scoring.models, self.weights, settings, self.contexts, self._rankings)
+
+    def best_rules(self, grammar: Grammar, count: int) -> list[int]:
+        """The numbers of the rules of one of the grammars that a `max_targets` of `count` would keep."""
+        return self._rankings[grammar].best_rules(count)
 
     def parse(self, sentence: Sentence) -> Parse:
         if isinstance(sentence, Lattice):
             lattice = sentence.without_empty_arcs(self.weights)
         else:
             lattice = Lattice.from_words(split_tokens(sentence) if isinstance(sentence, str) else sentence)
-        own = [source.rules_for(lattice) for source in self._on_demand]
+        own = [source.rules_for(lattice, self.settings.max_span) for source in self._on_demand]
         if self.settings.pass_through:
             own.append(pass_through_grammar([arc.word for arc in lattice.arcs if arc.word is not None]))
-        return Parse(self._parser.parse(lattice, own), {})
+        chart = self._parser.parse(lattice, own)
+        values = np.hstack([context.edge_features(chart) for context in self.contexts]) if self.contexts else None
+        return Parse(chart, values, {})
 
     def forest(self, sentence: Sentence | Parse, exhaustive: bool = False) -> Forest:
         """Search. An `exhaustive` forest has every derivation, and its edges' scores leave out the language models."""
@@ -132,7 +168,14 @@ class Decoder:
             parse.rankings[grammar] = Ranking(grammar, self.scoring, parse.rankings.get(grammar))
         rankings = [self._rankings.get(grammar) or parse.rankings[grammar] for grammar in parse.chart.grammars]
         scoring = Scoring(self.weights, {}) if exhaustive else self.scoring
-        return Forest(search_chart(parse.chart, rankings, scoring, self.settings), self.scoring)
+        effort = effort_for(self.settings.pop_limit, scoring.unit) if scoring.models else EXHAUSTIVE
+        values, scores = parse.context_values, None
+        if values is not None:
+            scores = np.einsum("ij,j", values, np.array([scoring.weight(n) for n in self._context_names], np.float32))
+        graph = _workspace.pruner.search(parse.chart, rankings, scoring, scores, effort, self.settings.max_targets)
+        if values is not None:
+            graph.context_names, graph.context_values = self._context_names, values
+        return Forest(graph, self.scoring)
 
     def translate(self, sentence: Sentence) -> Translation | None:
         """The best translation, or None if there is no derivation."""
@@ -193,6 +236,7 @@ class Decoder:
                 for source in self.grammars
             ],
             "models": {name: model.to_parts() for name, model in self.scoring.models.items()},
+            "contexts": [context_to_parts(context) for context in self.contexts],
             "weights": dict(self.weights),
             "settings": asdict(self.settings),
         }
@@ -206,7 +250,8 @@ class Decoder:
             for source, each in zip(sources, parts["grammars"], strict=True)
             if isinstance(source, Grammar)
         }
-        return cls(sources, models, parts["weights"], SearchSettings(**parts["settings"]), rankings)
+        contexts = [context_from_parts(context) for context in parts["contexts"]]
+        return cls(sources, models, parts["weights"], SearchSettings(**parts["settings"]), contexts, rankings)
 
 
 def _rule_source(parts: Parts) -> RuleSource:

@@ -47,7 +47,9 @@ def command(
         unused.clear()
 
     def inputs() -> Iterator[tuple[int, "Lattice", str | None]]:
-        for number, (lattice, reference) in enumerate(zip(lattices, references if force else repeat(None))):
+        for number, (lattice, reference) in enumerate(
+            zip(lattices, references if force else repeat(None), strict=False)
+        ):
             for name in (name for arc in lattice.arcs for name in arc.features) if unused else ():
                 unused.pop(name, None)
             yield number, lattice, reference

@@ -54,11 +54,15 @@ cdef class _Columns:
     """What each edge adds to which feature."""
     cdef Graph graph
     cdef Vocabulary names
-    cdef vector[int32_t] terms_of
+    cdef const float* context_values
+    cdef vector[int32_t] context_columns, terms_of
     cdef vector[vector[Term]] terms
 
     def __init__(self, Graph graph):
         self.graph, self.names = graph, Vocabulary()
+        self.context_columns = [self.names.add(name) for name in graph.context_names]
+        if graph.context_names:
+            self.context_values = <float*>address(graph.context_values, np.float32)
         self.terms_of.assign(graph.edges.size(), -1)
 
     cdef int list_terms(self, int32_t number) except -1:
@@ -76,6 +80,9 @@ cdef class _Columns:
             terms.push_back(
                 Term(self.names.add_text(grammar.features.text(features[i])), grammar.values[rule.value_start + i])
             )
+        cdef size_t width = self.context_columns.size()
+        for i in range(width):
+            terms.push_back(Term(self.context_columns[i], self.context_values[edge.context * width + i]))
         cdef int words = 0
         for i in range(edge.word_count):
             _, _, word, values = self.graph.lattice.arcs[self.graph.arcs[edge.arcs + i]]

@@ -38,6 +38,7 @@ cdef class _Intersection:
     def __init__(self, Graph graph, words):
         self.graph, self.result, self.vocabulary = graph, Graph(graph.lattice, graph.grammars), Vocabulary()
         self.result.arcs = graph.arcs
+        self.result.context_names, self.result.context_values = graph.context_names, graph.context_values
         for word in words:
             self.words.push_back(self.vocabulary.add(word))
             self.places.resize(len(self.vocabulary))

@@ -14,6 +14,7 @@ cdef struct Edge:
     int32_t grammar, rule
     uint32_t tails  # where they start in `Graph.tails`
     uint32_t arcs  # where the lattice arcs of the rule's source words start in `Graph.arcs`
+    int32_t context  # its row of `Graph.context_values`, if there are any
     uint16_t arity, word_count
 
 cdef struct Targets:
@@ -33,6 +34,8 @@ cdef class Graph:
     cdef vector[int32_t] first_edges  # for each node
     cdef vector[Edge] edges
     cdef vector[int32_t] tails, arcs
+    # Features that depend on where a rule is used: their names, and a float32 array with a column for each.
+    cdef public object context_names, context_values
 
 
 cdef inline Symbols target_of(const Targets* targets, int32_t rule) noexcept nogil:

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -5,6 +7,8 @@ from hiero.grammar.grammar import Grammar
 from hiero.text.lattice import Lattice
 
 class Graph:
+    context_names: Sequence[str]
+    context_values: NDArray[np.float32]
     @property
     def lattice(self) -> Lattice: ...
     @property

@@ -13,7 +13,7 @@ import numpy as np
 cdef class Graph:
     def __init__(self, lattice, tuple grammars):
         cdef Grammar grammar
-        self.lattice, self.grammars = lattice, grammars
+        self.lattice, self.grammars, self.context_names = lattice, grammars, ()
         for grammar in grammars:
             self.targets.push_back(Targets(grammar.rules, grammar.targets, grammar.words.hashes.data()))
 

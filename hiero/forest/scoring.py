@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from hiero.lm.model import LanguageModel
-from hiero.text.lattice import Arc
+from hiero.text.lattice import Lattice
 from hiero.weights import Weights
 
 LANGUAGE_MODEL = "LanguageModel"
@@ -26,6 +27,18 @@ class Scoring:
     def weight(self, feature: str) -> float:
         return self.weights.get(feature, 0.0)
 
-    def arc_score(self, arc: Arc) -> float:
-        own = sum(self.weight(name) * value for name, value in arc.features.items())
-        return own if arc.word is None else own + PER_WORD * self.weight(SOURCE_WORD_PENALTY)
+    def arc_scores(self, lattice: Lattice) -> list[float]:
+        """One for each arc, or none if all are 0."""
+        per_word = PER_WORD * self.weight(SOURCE_WORD_PENALTY)
+        if not per_word and not any(arc.features for arc in lattice.arcs):
+            return []
+        return [
+            per_word * (arc.word is not None) + sum(self.weight(name) * value for name, value in arc.features.items())
+            for arc in lattice.arcs
+        ]
+
+    @cached_property
+    def unit(self) -> float:
+        """The scale for beams. Estimates err by about the language models' weight; if tiny, lists still need width."""
+        sizes = sorted(abs(weight) for weight in self.weights.values() if weight) or [1.0]
+        return max(sum(abs(self.weight(name)) for name in self.models), sizes[len(sizes) // 2] / 2)

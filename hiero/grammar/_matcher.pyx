@@ -48,11 +48,11 @@ cdef class Matcher:
         return 0
 
     def filter_block(self, path, int64_t first_line, bytes block):
-        """Check every rule of the block. Return the lines of those that match, their number, and the number of all."""
+        """Check every rule of the block. Return the lines of those that match, and the number of all."""
         cdef RuleParser parser = RuleParser(path)
         cdef Text rest = text_of(block), line
         cdef string kept
-        cdef int64_t kept_count = 0, count = 0
+        cdef int64_t count = 0
         cdef int group, last_group = 0
         cdef bint matched = False
         parser.line_number = first_line
@@ -65,10 +65,9 @@ cdef class Matcher:
                 last_group, matched = group, self.matches(parser.source, parser.builder.words)
             count += 1
             if matched:
-                kept_count += 1
                 kept.append(line.start, text_size(line) - ((line.end - 1)[0] == c'\r'))
                 kept.push_back(c'\n')
-        return <bytes>kept, kept_count, count
+        return <bytes>kept, count
 
     cdef int matches(self, const vector[int32_t]& source, Vocabulary spellings) except -1:
         cdef vector[int32_t]* fewest = NULL

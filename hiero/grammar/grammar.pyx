@@ -82,7 +82,7 @@ cdef class Grammar:
                 group = self.groups[group].next
         return found
 
-    def rules_for(self, sentence):
+    def rules_for(self, sentence, max_span):
         """The rules to parse a sentence with: for a whole grammar, all of them."""
         return self
 

@@ -55,6 +55,8 @@ class Rule:
         return [symbol for symbol in self.source if isinstance(symbol, Gap)]
 
     def __str__(self) -> str:
-        sides = (" ".join(escape(s) if isinstance(s, str) else str(s) for s in side) for side in (self.source, self.target))
+        sides = (
+            " ".join(escape(s) if isinstance(s, str) else str(s) for s in side) for side in (self.source, self.target)
+        )
         links = [" ".join(f"{i}-{j}" for i, j in self.alignment)] if self.alignment else []
         return " ||| ".join([f"[{self.label}]", *sides, format_features(self.features), *links])

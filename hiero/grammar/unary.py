@@ -35,8 +35,8 @@ def plan_unary_rules(labels: Vocabulary, grammars: Sequence[Grammar]) -> UnaryPl
     """Among n labels that rewrite to each other, chains of up to n - 1 rules reach all, and no longer one is made."""
     rules: defaultdict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for number, grammar in enumerate(grammars[1:], 1):
-        for group, head, tail in grammar.unary_groups():
-            rules[labels.find(head)].append((labels.find(tail), number, group))
+        for group, name, gap_name in grammar.unary_groups():
+            rules[labels.find(name)].append((labels.find(gap_name), number, group))
 
     entry_slots, last_slots = [0] * len(labels), [0] * len(labels)
     slot_labels: list[int] = []

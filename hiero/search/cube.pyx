@@ -1,285 +1,301 @@
-"""Cube pruning (Chiang 2007), steered by a first pass that leaves the language models' context out."""
+"""Cube pruning (Chiang 2007), with each node's effort set by its slack.
+
+An edge's cube has an axis for its rules and one for each tail's hypotheses, all sorted. The cube is walked depth first
+in target order, so the joins of a prefix are scored once for all its endings, and a bad join cuts them all off.
+Two thresholds stand in for the usual queue: the *floor* follows the node's best hypothesis, and the *gate* is the
+worst estimate among as many of the best corners as the node may pop.
+"""
 
 cimport cython
-from libc.math cimport INFINITY, exp
-from libc.stdint cimport int32_t, uint32_t, uint64_t
-from libcpp.algorithm cimport sort, reverse
+from libc.math cimport INFINITY, exp2
+from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
+from libcpp.algorithm cimport nth_element, sort
 from libcpp.vector cimport vector
 
-from hiero._chart cimport Chart, ChartEdge, ChartNode
-from hiero._core.heap cimport Heap, heap_pop, heap_push, key_index, key_score, rank_key
+from hiero._chart cimport Chart, ChartEdge
+from hiero._core.arrays cimport address, prefetch
+from hiero._core.heap cimport key_index, key_score, rank_key
 from hiero._core.table cimport Table, hash_next, pair_key, table_claim, table_reset
-from hiero.forest.graph cimport Edge, Graph, Symbols, Targets, target_of
-from hiero.lm.scorer cimport Fragment, Scorer, append_fragment, append_word, empty_fragment, scorer_reset, sentence_start
-from hiero.search.ranking cimport RankedRule, RankedRules, Ranking
+from hiero.forest.graph cimport Edge, Graph, Targets
+from hiero.lm.scorer cimport Fragment, append_word, empty_fragment, scorer_reset, sentence_start
+from hiero.search._joins cimport Joiner, join, joiner_clear
+from hiero.search._pieces cimport NO_MORE_PIECES, Pieces, pieces_clear, pieces_of
+from hiero.search._slack cimport Outlook
+from hiero.search.ranking cimport RankedGroup, RankedRules, Ranking, join_gain
 
-from hiero.forest.scoring import SOURCE_WORD_PENALTY
+import numpy as np
 
-cdef float[16] P
-cdef long[8] S
-def params(values):
-    for i, v in enumerate(values):
-        P[i] = v
-def stats():
-    r = [S[i] for i in range(8)]
-    for i in range(8):
-        S[i] = 0
-    return r
+from hiero.errors import HieroError
+from hiero.search.effort import UNLIMITED
 
-cdef struct Plan:
-    float inside
-    float slack
-    bint anchored
-    uint32_t first, count
+# The part of the beam left after a node's slack that its hypotheses may span. Glue carries a whole prefix's doubts.
+cdef float SPREAD = 0.7, ANCHORED_SPREAD = 0.9
 
-cdef struct Candidate:
-    uint32_t edge
-    uint32_t choices
-    int32_t raised
-    float estimate
+cdef enum:
+    MOST_EDGES = 50_000_000
 
 cdef struct Ranked:
     float score
     int32_t hypothesis
 
+cdef struct Stretch:
+    uint32_t first, last
+
 
 @cython.final
 cdef class CubePruner:
-    cdef const ChartNode* nodes
-    cdef const ChartEdge* chart_edges
-    cdef const int32_t* parts
-    cdef int32_t goal, glue
+    """One thread's memory, kept from input to input."""
+    cdef Chart chart
+    cdef Outlook outlook
     cdef const Targets* targets
     cdef vector[RankedRules] rankings
-    cdef vector[Scorer] scorers
-    cdef vector[float] model_weights, arc_scores
-    cdef size_t pop_limit, max_targets
-    cdef float beam
+    cdef vector[Joiner] joiners
+    cdef Pieces pieces
+    cdef size_t models, max_targets
+    cdef float beam, pops, halving, margin, join_gain
 
-    cdef vector[Plan] plans
-    cdef vector[float] edge_insides
-    cdef vector[Ranked] ranked
+    # Hypotheses, which are the forest's nodes.
     cdef vector[float] scores
-    cdef vector[Fragment] states
+    cdef vector[Fragment] states  # one for each model
     cdef vector[int32_t] first_edges, tails
     cdef vector[Edge] edges
+    cdef vector[Ranked] ranked
+    cdef vector[Stretch] stretches  # each chart node's hypotheses in `ranked`, best first
+
+    # The chart node being filled.
+    cdef bint at_goal
+    cdef float spread, floor, gate
+    cdef size_t pop_limit
+    cdef vector[float] popped  # estimates, negated
     cdef Table by_state
-    cdef Heap heap
-    cdef vector[Candidate] candidates
-    cdef vector[uint32_t] choices
     cdef vector[uint64_t] order
 
-    def search(self, Chart chart, rankings, scoring, size_t pop_limit, float beam, size_t max_targets):
+    # The cube being walked.
+    cdef const int32_t* tail_nodes
+    cdef Edge edge
+    cdef vector[int32_t] chosen  # for each tail
+    cdef vector[Fragment] prefixes  # for each number of gaps passed, one for each model
+
+    def __init__(self):
+        self.outlook = Outlook()
+
+    def search(self, Chart chart, rankings, scoring, context_scores, effort, size_t max_targets):
+        """`rankings` has one for each of the chart's grammars; `context_scores` one for each edge, or is None."""
         cdef Graph graph = Graph(chart.lattice, chart.grammars)
-        cdef Ranking ranking
-        cdef int32_t node
         if not chart.node_count:
             return graph
-        self.nodes, self.chart_edges, self.parts = chart.nodes.data(), chart.edges.data(), chart.parts.data()
-        self.goal, self.glue, self.targets = chart.node_count - 1, chart.glue, graph.targets.data()
-        self.pop_limit, self.beam, self.max_targets = pop_limit, beam, max_targets or <size_t>-1
-        self.rankings.clear()
-        for ranking in rankings:
-            self.rankings.push_back(ranking.view)
-        self.scorers.resize(len(scoring.models))
-        self.model_weights = [scoring.weight(name) for name in scoring.models]
-        for i, model in enumerate(scoring.models.values()):
-            scorer_reset(&self.scorers[i], model, <size_t>P[15])
-        self.arc_scores.clear()
-        if scoring.weight(SOURCE_WORD_PENALTY) or any([arc.features for arc in chart.lattice.arcs]):
-            self.arc_scores = [scoring.arc_score(arc) for arc in chart.lattice.arcs]
+        cdef vector[float] arc_scores = scoring.arc_scores(chart.lattice)
+        cdef const float* contexts = NULL if context_scores is None else <float*>address(context_scores, np.float32)
+        cdef int32_t node
+        self.chart, self.targets, self.max_targets = chart, graph.targets.data(), max_targets or UINT32_MAX
+        self.take_model(rankings, scoring)
+        self.beam, self.pops, self.halving, self.margin = effort
+        if self.is_small():
+            self.beam = self.halving = UNLIMITED
         with nogil:
-            self.ranked.clear()
-            self.scores.clear()
-            self.states.clear()
-            self.first_edges.clear()
-            self.tails.clear()
-            self.edges.clear()
-            self.plan()
-            for node in range(self.goal + 1):
-                if self.plans[node].slack <= self.beam and self.plans[node].slack < INFINITY:
+            self.clear()
+            self.outlook.find_insides(chart, self.rankings.data(), arc_scores.data(), contexts)
+            self.outlook.find_slacks(chart, self.beam)
+            for node in range(chart.node_count):
+                if self.outlook.nodes[node].slack < INFINITY:
                     self.fill(node)
             graph.first_edges, graph.edges, graph.tails = self.first_edges, self.edges, self.tails
             graph.arcs = chart.parts
-        S[0] += chart.edges.size()
-        S[4] += self.scores.size()
-        if self.scorers.size():
-            S[5] += self.scorers[0].steps.size
+        self.chart = None
         return graph
 
-    cdef inline float input_score(self, const ChartEdge* edge) noexcept nogil:
-        cdef float score = 0
-        cdef int i
-        if not self.arc_scores.empty():
-            for i in range(edge.word_count):
-                score += self.arc_scores[self.parts[edge.parts + edge.arity + i]]
-        return score
-
-    cdef int plan(self) except -1 nogil:
-        cdef int32_t node, i
-        cdef uint32_t number
-        cdef const ChartEdge* edge
-        cdef float score, best, slack
-        cdef Plan* tail
-        self.plans.assign(self.goal + 1, Plan(0, INFINITY, True, 0, 0))
-        self.edge_insides.resize(self.nodes[self.goal + 1].first_edge)
-        for node in range(self.goal + 1):
-            best = -INFINITY
-            for number in range(self.nodes[node].first_edge, self.nodes[node + 1].first_edge):
-                edge = self.chart_edges + number
-                score = self.rankings[edge.grammar].groups[edge.group].estimate + self.input_score(edge)
-                for i in range(edge.arity):
-                    score += self.plans[self.parts[edge.parts + i]].inside
-                score += self.bonus(edge)
-                self.edge_insides[number] = score
-                best = max(best, score)
-            self.plans[node].inside = best
-        self.plans[self.goal].slack = 0
-        for node in range(self.goal, -1, -1):
-            if self.plans[node].slack > self.beam:
-                continue
-            for number in range(self.nodes[node].first_edge, self.nodes[node + 1].first_edge):
-                slack = self.plans[node].slack + (self.plans[node].inside - self.edge_insides[number])
-                if slack <= self.beam:
-                    edge = self.chart_edges + number
-                    for i in range(edge.arity):
-                        tail = &self.plans[self.parts[edge.parts + i]]
-                        tail.slack = min(tail.slack, slack)
-                        tail.anchored &= self.plans[node].anchored and i == 0 and (edge.grammar == self.glue or edge.grammar == 0)
+    cdef int take_model(self, rankings, scoring) except -1:
+        cdef Ranking ranking
+        self.rankings.clear()
+        for ranking in rankings:
+            self.rankings.push_back(ranking.view)
+        self.models, self.join_gain = len(scoring.models), 0
+        self.joiners.resize(self.models)
+        for number, (name, model) in enumerate(scoring.models.items()):
+            scorer_reset(&self.joiners[number].scorer, model, 4096)
+            joiner_clear(&self.joiners[number], scoring.weight(name))
+            self.join_gain += join_gain() * self.joiners[number].weight
         return 0
 
-    cdef inline float bonus(self, const ChartEdge* edge) noexcept nogil:
-        if edge.grammar == self.glue:
-            return P[0] * (edge.arity - 1)
-        return P[1] * edge.arity if edge.grammar else 0
+    cdef bint is_small(self) noexcept:
+        """A chart with fewer rules than one node may pop needs no beam, and its k-best lists should miss nothing."""
+        cdef const RankedGroup* group
+        cdef size_t rules = 0, number
+        for number in range(self.chart.edges.size()):
+            group = self.group_of(&self.chart.edges[number])
+            rules += group[1].first - group.first
+            if rules > self.pops:
+                return False
+        return True
 
-    cdef inline const Ranked* choice(self, const ChartEdge* edge, int32_t place, uint32_t rank) noexcept nogil:
-        return &self.ranked[self.plans[self.parts[edge.parts + place]].first + rank]
+    cdef int clear(self) except -1 nogil:
+        self.scores.clear()
+        self.states.clear()
+        self.first_edges.clear()
+        self.tails.clear()
+        self.edges.clear()
+        self.ranked.clear()
+        self.stretches.resize(self.chart.node_count)
+        return pieces_clear(&self.pieces)
+
+    cdef inline const RankedGroup* group_of(self, const ChartEdge* edge) noexcept nogil:
+        return self.rankings[edge.grammar].groups + edge.group
+
+    cdef inline float best_of_tails(self, const ChartEdge* edge) noexcept nogil:
+        cdef float total = 0
+        cdef int32_t i
+        for i in range(edge.arity):
+            total += self.ranked[self.stretches[self.chart.parts[edge.parts + i]].first].score
+        return total
 
     cdef int fill(self, int32_t node) except -1 nogil:
-        cdef Plan* plan = &self.plans[node]
+        cdef float slack = self.outlook.nodes[node].slack, estimate
         cdef uint32_t number, first_hypothesis = self.scores.size()
         cdef const ChartEdge* edge
-        cdef float estimate, best = -INFINITY, score, allowance = (self.beam - plan.slack) * P[2] + P[3], priority
-        cdef int32_t i
-        cdef size_t pops = 0, limit = <size_t>min(<double>self.pop_limit * exp(-plan.slack * P[6]) + 1, 1e15)
-        cdef uint64_t top
-        cdef Candidate candidate
-        if self.nodes[node].label != 0:
-            allowance = P[7] * self.beam + (allowance - P[3]) * P[8]
-        self.heap.clear()
-        self.candidates.clear()
-        self.choices.clear()
-        table_reset(&self.by_state, 32)
-        S[1] += 1
-        for number in range(self.nodes[node].first_edge, self.nodes[node + 1].first_edge):
-            if plan.slack + (plan.inside - self.edge_insides[number]) > self.beam:
-                continue
-            S[2] += 1
-            edge = self.chart_edges + number
-            estimate = self.rankings[edge.grammar].groups[edge.group].estimate + self.input_score(edge) + self.bonus(edge)
-            for i in range(edge.arity):
-                estimate += self.choice(edge, i, 0).score
-            heap_push(&self.heap, estimate + P[4], self.candidates.size())
-            self.candidates.push_back(Candidate(number, self.choices.size(), 0, estimate))
-            self.choices.resize(self.choices.size() + edge.arity + 1, 0)
+        cdef uint64_t key
+        self.at_goal = node + 1 == self.chart.node_count
+        self.spread = (self.beam - slack) * (ANCHORED_SPREAD if self.outlook.nodes[node].anchored else SPREAD)
+        self.pop_limit = <size_t>min(self.pops * exp2(-slack / self.halving), 1e15) + 1
+        self.floor = self.gate = -INFINITY
+        self.popped.clear()
+        table_reset(&self.by_state, 16)
 
-        while not self.heap.empty() and pops < limit:
-            top = heap_pop(&self.heap)
-            priority = key_score(top)
-            if priority < best - allowance:
+        self.order.clear()
+        for number in range(self.chart.nodes[node].first_edge, self.chart.nodes[node + 1].first_edge):
+            if slack + self.outlook.edges[number].shortfall <= self.beam:
+                edge = &self.chart.edges[number]
+                prefetch(self.rankings[edge.grammar].rules + self.group_of(edge).first)
+                estimate = self.group_of(edge).estimate + self.outlook.edges[number].input_score
+                self.order.push_back(~rank_key(estimate + self.best_of_tails(edge), number))
+        sort(self.order.begin(), self.order.end())
+        for key in self.order:
+            if key_score(~key) + self.margin < self.floor:
                 break
-            pops += 1
-            candidate = self.candidates[key_index(top)]
-            self.build(node, &candidate, best - allowance, &score)
-            best = max(best, score)
-            self.push_successors(&candidate, P[5] * (score - candidate.estimate) + P[9], best - allowance)
-        S[3] += pops
+            self.walk_cube(node, key_index(~key))
 
         self.order.clear()
         for number in range(first_hypothesis, self.scores.size()):
-            if self.scores[number] >= best - allowance:
+            if self.scores[number] >= self.floor:
                 self.order.push_back(~rank_key(self.scores[number], number))
+        if self.order.empty():
+            _refuse("scores overflow; the weights or feature values are too large")
         sort(self.order.begin(), self.order.end())
-        plan.first, plan.count = self.ranked.size(), self.order.size()
-        for top in self.order:
-            self.ranked.push_back(Ranked(key_score(~top), key_index(~top)))
+        self.stretches[node] = Stretch(self.ranked.size(), self.ranked.size() + self.order.size())
+        for key in self.order:
+            self.ranked.push_back(Ranked(key_score(~key), key_index(~key)))
         return 0
 
-    cdef int push_successors(self, const Candidate* candidate, float surprise, float floor) except -1 nogil:
-        cdef const ChartEdge* edge = self.chart_edges + candidate.edge
+    cdef inline int pop(self, float estimate) except -1 nogil:
+        """Return whether to try a corner of a cube."""
+        if estimate + self.margin < self.floor or estimate <= self.gate:
+            return False
+        self.popped.push_back(-estimate)
+        if 2 * self.popped.size() > 3 * self.pop_limit:
+            nth_element(self.popped.begin(), self.popped.begin() + (self.pop_limit - 1), self.popped.end())
+            self.popped.resize(self.pop_limit)
+            self.gate = -self.popped.back()
+        return True
+
+    cdef int walk_cube(self, int32_t node, uint32_t number) except -1 nogil:
+        cdef const ChartEdge* edge = &self.chart.edges[number]
         cdef const RankedRules* ranking = &self.rankings[edge.grammar]
-        cdef uint32_t first = ranking.groups[edge.group].first, rank
-        cdef int32_t axis, i
-        cdef float estimate
-        cdef const Ranked* chosen
-        for axis in range(candidate.raised, edge.arity + 1):
-            rank = self.choices[candidate.choices + axis]
-            if axis == 0:
-                if first + rank + 1 == ranking.groups[edge.group + 1].first or rank + 1 == self.max_targets:
-                    continue
-                estimate = ranking.rules[first + rank + 1].estimate - ranking.rules[first + rank].estimate
-            else:
-                if rank + 1 == self.plans[self.parts[edge.parts + axis - 1]].count:
-                    continue
-                chosen = self.choice(edge, axis - 1, rank)
-                estimate = chosen[1].score - chosen.score
-            estimate += candidate.estimate
-            if estimate + surprise < floor:
-                continue
-            heap_push(&self.heap, estimate + surprise, self.candidates.size())
-            self.candidates.push_back(Candidate(candidate.edge, self.choices.size(), axis, estimate))
-            for i in range(edge.arity + 1):
-                self.choices.push_back(self.choices[candidate.choices + i] + (i == axis))
+        cdef const RankedGroup* group = self.group_of(edge)
+        cdef const int32_t* pieces
+        cdef float below = self.best_of_tails(edge), own
+        cdef size_t rank, model
+        self.tail_nodes = self.chart.parts.data() + edge.parts
+        self.edge = Edge(0, -1, edge.grammar, 0, 0, edge.parts + edge.arity, number, edge.arity, edge.word_count)
+        self.chosen.resize(max(self.chosen.size(), <size_t>edge.arity))
+        self.prefixes.resize(max(self.prefixes.size(), (edge.arity + 1) * self.models))
+        cdef bint begins = self.outlook.nodes[node].anchored
+        begins &= not (edge.arity and self.outlook.nodes[self.tail_nodes[0]].anchored)
+
+        for rank in range(group.first, min(<size_t>group[1].first, group.first + self.max_targets)):
+            own = ranking.rules[rank].estimate if self.models else ranking.rules[rank].score
+            own += self.outlook.edges[number].input_score
+            if not self.pop(own + below):
+                break
+            self.edge.rule = ranking.rules[rank].rule
+            pieces = pieces_of(
+                &self.pieces,
+                pair_key(edge.grammar, self.edge.rule),
+                self.targets + edge.grammar,
+                self.edge.rule,
+                self.joiners,
+                ranking.model_words,
+            )
+            for model in range(self.models):
+                self.prefixes[model] = sentence_start(&self.joiners[model].scorer) if begins else empty_fragment()
+            if pieces[0] != NO_MORE_PIECES:
+                own += self.join_gain  # for the first piece, which `append` charges like the rest
+            self.walk(pieces, self.prefixes.data(), own, below)
         return 0
 
-    cdef int build(self, int32_t node, const Candidate* candidate, float floor, float* total) except -1 nogil:
-        cdef const ChartEdge* edge = self.chart_edges + candidate.edge
-        cdef const RankedRules* ranking = &self.rankings[edge.grammar]
-        cdef const uint32_t* choices = &self.choices[candidate.choices]
-        cdef const RankedRule* rule = ranking.rules + ranking.groups[edge.group].first + choices[0]
-        cdef Symbols target = target_of(self.targets + edge.grammar, rule.rule)
-        cdef size_t first_tail = self.tails.size(), models = self.scorers.size(), m
-        cdef float score = rule.score + self.input_score(edge), below = 0, change
-        cdef const Ranked* chosen
-        cdef int32_t i, symbol
-        cdef Scorer* scorer
-        cdef Fragment fragment
+    cdef inline int append(
+        self, const Fragment* prefix, const Fragment* piece, Fragment* result, float* own
+    ) except -1 nogil:
+        """Join a piece on, and put the true gain in place of the expected one."""
+        cdef size_t model
+        for model in range(self.models):
+            join(&self.joiners[model], prefix[model], piece[model], result + model, own)
+        own[0] -= self.join_gain
+        return 0
+
+    cdef int walk(self, const int32_t* piece, Fragment* prefix, float own, float below) except -1 nogil:
+        """`own` is the edge's score so far; `below` is its tails', with the best of those still to choose."""
+        if piece[0] >= 0:
+            self.append(prefix, self.pieces.runs.data() + piece[0], prefix, &own)
+            piece += 1
+        if piece[0] == NO_MORE_PIECES:
+            return self.add_hypothesis(prefix, own, below)
+        cdef Stretch stretch = self.stretches[self.tail_nodes[~piece[0]]]
+        cdef Fragment* longer = prefix + self.models
+        cdef float others = below - self.ranked[stretch.first].score, joined
+        cdef uint32_t rank
+        cdef Ranked choice
+        for rank in range(stretch.first, stretch.last):
+            choice = self.ranked[rank]
+            if rank > stretch.first and not self.pop(own + others + choice.score):
+                break
+            self.chosen[~piece[0]] = choice.hypothesis
+            joined = own
+            self.append(prefix, self.states.data() + choice.hypothesis * self.models, longer, &joined)
+            self.walk(piece + 1, longer, joined, others + choice.score)
+        return 0
+
+    cdef int add_hypothesis(self, Fragment* state, float own, float below) except -1 nogil:
         cdef uint64_t key = 0
-        cdef bint begins = self.plans[node].anchored and not (edge.arity and self.plans[self.parts[edge.parts]].anchored)
-        for i in range(edge.arity):
-            chosen = self.choice(edge, i, choices[i + 1])
-            self.tails.push_back(chosen.hypothesis)
-            below += chosen.score
-        for m in range(models):
-            scorer = &self.scorers[m]
-            fragment = sentence_start(scorer) if begins else empty_fragment()
+        cdef float change
+        cdef size_t model
+        cdef int32_t i
+        for model in range(self.models if self.at_goal else 0):
             change = 0
-            for symbol in target.start[:target.end - target.start]:
-                if symbol >= 0:
-                    append_word(scorer, &fragment, ranking.model_words[m][symbol], &change)
-                else:
-                    append_fragment(scorer, &fragment, self.states[self.tails[first_tail + ~symbol] * models + m], &change)
-            if node == self.goal:
-                append_word(scorer, &fragment, scorer.end_word, &change)
-            else:
-                key = hash_next(key, pair_key(fragment.left, fragment.right))
-            score += self.model_weights[m] * change
-            self.states.push_back(fragment)
-        total[0] = score + below
-        if total[0] < floor:
-            self.tails.resize(first_tail)
-            self.states.resize(self.states.size() - models)
+            append_word(&self.joiners[model].scorer, state + model, self.joiners[model].scorer.end_word, &change)
+            own += self.joiners[model].weight * change
+            state[model] = empty_fragment()
+        cdef float score = own + below
+        if score < self.floor:
             return 0
+        self.floor = max(self.floor, score - self.spread)
+
+        for model in range(self.models):
+            key = hash_next(key, pair_key(state[model].left, state[model].right))
         cdef size_t hypothesis = table_claim(&self.by_state, key, self.scores.size()).value.integer
         if hypothesis == self.scores.size():
-            self.scores.push_back(total[0])
+            self.scores.push_back(score)
             self.first_edges.push_back(-1)
-        else:
-            self.scores[hypothesis] = max(self.scores[hypothesis], total[0])
-            self.states.resize(self.states.size() - models)
-        self.edges.push_back(Edge(
-            score, self.first_edges[hypothesis], edge.grammar, rule.rule, first_tail, edge.parts + edge.arity, edge.arity, edge.word_count
-        ))
-        self.first_edges[hypothesis] = self.edges.size() - 1
+            for model in range(self.models):
+                self.states.push_back(state[model])
+        self.scores[hypothesis] = max(self.scores[hypothesis], score)
+        self.edge.score, self.edge.next, self.edge.tails = own, self.first_edges[hypothesis], self.tails.size()
+        self.first_edges[hypothesis] = self.edges.size()
+        self.edges.push_back(self.edge)
+        for i in range(self.edge.arity):
+            self.tails.push_back(self.chosen[i])
+        if self.edges.size() > MOST_EDGES:
+            _refuse("the forest has grown past 50 million edges; lower --pop-limit or --max-targets")
         return 0
+
+
+cdef int _refuse(const char* cause) except -1 with gil:
+    raise HieroError(cause.decode())

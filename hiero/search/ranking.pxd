@@ -28,3 +28,11 @@ cdef class Ranking:
     cdef vector[const int32_t*] model_words
 
     cdef int attach(self, groups, rules, list word_numbers) except -1
+
+
+cdef inline float join_gain() noexcept nogil:
+    """What context is expected to add, in log10, where two pieces of a target side meet: gaps and runs of words.
+
+    Without it, estimates favour long rules, whose words have their context already. Packed models depend on the value.
+    """
+    return 0.5

@@ -1,24 +1,20 @@
 """Scoring and sorting each group's rules once, so that a search can take them best first."""
 
 cimport cython
-from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport sort
 
 from hiero._core.arrays cimport address
-from hiero._core.heap cimport key_index, rank_key
 from hiero.grammar.grammar cimport Rule
 from hiero.lm.model cimport UNKNOWN_WORD, LanguageModel
 from hiero.lm.scorer cimport Fragment, Scorer, append_word, empty_fragment, scorer_forget, scorer_reset
 
 import numpy as np
-import os
 
 from hiero.forest.scoring import PER_WORD, WORD_PENALTY, unknown_words_feature
 
 cdef enum:
     MOST_STEPS = 1 << 14  # remembered at once: few enough to stay in the cache
 
-cdef float JOIN = float(os.environ.get("JOIN", 0))
 
 @cython.final
 cdef class Ranking:
@@ -59,7 +55,7 @@ cdef class Ranking:
         """The numbers, in rising order, of the rules that are among the `count` best of their groups."""
         firsts = self.groups[:, 1].view(np.uint32).astype(np.int64)
         ranks = np.arange(len(self.rules)) - np.repeat(firsts[:len(firsts) - 1], np.diff(firsts))
-        return np.sort(self.rules[ranks < count, 2])
+        return np.sort(self.rules[ranks < count, 2]).tolist()
 
     def to_parts(self):
         return {"groups": self.groups, "rules": self.rules}
@@ -73,7 +69,7 @@ cdef class Ranking:
 
 
 cdef object _model_estimates(Grammar grammar, LanguageModel model, number_array):
-    """For each rule, the log probability of each run of its target words, without context."""
+    """For each rule, the log probability of each run of its target words on its own, and a gain for each join."""
     estimate_array = np.zeros(grammar.rule_count, np.float32)
     cdef float* estimates = <float*>address(estimate_array, np.float32)
     cdef const int32_t* numbers = <int32_t*>address(number_array, np.int32)
@@ -81,19 +77,22 @@ cdef object _model_estimates(Grammar grammar, LanguageModel model, number_array)
     cdef Scorer scorer
     cdef Fragment run
     cdef int32_t symbol
-    cdef bint fresh
+    cdef int pieces
+    cdef bint in_run
     scorer_reset(&scorer, model, 2 * room)
     with nogil:
         for rule in range(grammar.rule_count):
             if scorer.steps.size > MOST_STEPS:
                 scorer_forget(&scorer, 2 * room)
-            run = empty_fragment()
-            fresh = True
+            pieces, in_run = 0, False
             for symbol in grammar.targets[grammar.rules[rule].target_start:grammar.rules[rule + 1].target_start]:
-                if symbol >= 0:
-                    append_word(&scorer, &run, numbers[symbol], estimates + rule)
-                else:
+                if symbol < 0 or not in_run:
+                    pieces += 1
                     run = empty_fragment()
+                in_run = symbol >= 0
+                if in_run:
+                    append_word(&scorer, &run, numbers[symbol], estimates + rule)
+            estimates[rule] += join_gain() * max(pieces - 1, 0)
     return estimate_array
 
 

@@ -11,7 +11,7 @@ _LARGEST = 2**31 - 2
 class SearchSettings:
     max_span: int = 12  # words under a rule other than glue; 0 is no limit
     max_targets: int = 0  # best rules kept for a source side; 0 keeps all
-    pop_limit: int = 100
+    pop_limit: int = 50
     pass_through: bool = True
     glue: bool = True
     goal: str = "S"

@@ -1,0 +1,33 @@
+"""What the decoder needs of a context model, and the kinds that a stored model can hold."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero._chart import Chart
+from hiero.store import Parts
+
+
+class ContextModel(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def features(self) -> Sequence[str]: ...
+    def edge_features(self, chart: Chart) -> NDArray[np.float32]:
+        """A row for each of the chart's edges and a column for each feature."""
+
+    def to_parts(self) -> Parts: ...
+
+
+DEFAULT_WEIGHTS: dict[str, float] = {}
+_KINDS: dict[str, Callable[[Parts], ContextModel]] = {}
+
+
+def context_to_parts(context: ContextModel) -> Parts:
+    return {"kind": context.kind, "parts": context.to_parts()}
+
+
+def context_from_parts(parts: Parts) -> ContextModel:
+    return _KINDS[parts["kind"]](parts["parts"])

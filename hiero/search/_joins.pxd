@@ -1,0 +1,45 @@
+# A cache in front of `append_fragment`. A search joins the same few boundaries over and over.
+
+from libc.stdint cimport int32_t, uint64_t
+from libcpp.vector cimport vector
+
+from hiero._core.table cimport pair_key
+from hiero.lm.scorer cimport NO_WORDS, Fragment, Scorer, append_fragment
+
+cdef enum:
+    JOIN_BITS = 12
+    UNCHANGED = -1  # as a right state: that of the later fragment
+
+cdef struct Join:
+    uint64_t key
+    Fragment result
+    float change
+
+cdef struct Joiner:
+    Scorer scorer
+    float weight
+    vector[Join] cache
+
+
+cdef inline int joiner_clear(Joiner* joiner, float weight) except -1 nogil:
+    joiner.weight = weight
+    cdef Join nothing  # two empty strings, which is true wherever it is found
+    nothing.key, nothing.result, nothing.change = pair_key(~NO_WORDS, NO_WORDS), Fragment(NO_WORDS, UNCHANGED), 0
+    joiner.cache.assign(1 << JOIN_BITS, nothing)
+    return 0
+
+
+cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment* result, float* score) except -1 nogil:
+    """Set `result` to the two fragments as one, and add the weighted change in log probability to `score`."""
+    # An open left state is the whole string, so it fixes the right state. A closed one takes no part.
+    cdef bint is_open = earlier.left >= 0
+    cdef uint64_t key = pair_key(~earlier.left if is_open else earlier.right, later.left)
+    cdef Join* known = &joiner.cache[(key * 0x9E3779B97F4A7C15ULL) >> (64 - JOIN_BITS)]
+    if known.key != key:
+        known.key, known.result, known.change = key, earlier, 0
+        append_fragment(&joiner.scorer, &known.result, Fragment(later.left, UNCHANGED), &known.change)
+        known.change *= joiner.weight
+    result.left = known.result.left if is_open else earlier.left
+    result.right = later.right if known.result.right == UNCHANGED else known.result.right
+    score[0] += known.change
+    return 0

@@ -1,0 +1,21 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero._chart import Chart
+from hiero.forest.graph import Graph
+from hiero.forest.scoring import Scoring
+from hiero.search.effort import Effort
+from hiero.search.ranking import Ranking
+
+class CubePruner:
+    def search(
+        self,
+        chart: Chart,
+        rankings: Sequence[Ranking],
+        scoring: Scoring,
+        context_scores: NDArray[np.float32] | None,
+        effort: Effort,
+        max_targets: int,
+    ) -> Graph: ...

@@ -1,0 +1,24 @@
+"""How the one dial, the pop limit, sets every beam."""
+
+import math
+from typing import NamedTuple
+
+
+class Effort(NamedTuple):
+    beam: float  # on the slack of nodes and edges
+    pops: float  # at a node without slack
+    halving: float  # the slack that halves a node's pops
+    margin: float  # how far the language models may lift a hypothesis above its estimate
+
+
+UNLIMITED = 1e30
+EXHAUSTIVE = Effort(UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED)
+
+_POPS_PER_UNIT = 4  # a pop here is a corner tried, which is cheaper than a hypothesis built
+_OPENING = 2000  # the pop limit from which the beams open without bound
+
+
+def effort_for(pop_limit: int, unit: float) -> Effort:
+    unit *= 1 + (pop_limit / _OPENING) ** 2
+    beam = 1.3 + 1.2 * math.log(pop_limit)
+    return Effort(beam * unit, _POPS_PER_UNIT * pop_limit, 1.5 * unit, 1.4 * unit)
