@@ -85,7 +85,9 @@ cdef class CubePruner:
         if not chart.node_count:
             return graph
         cdef vector[float] arc_scores = scoring.arc_scores(chart.lattice)
-        cdef const float* contexts = NULL if context_scores is None else <float*>address(context_scores, np.float32)
+        cdef const float* contexts = NULL
+        if context_scores is not None:
+            contexts = <float*>address(context_scores, np.float32)
         cdef int32_t node
         self.chart, self.targets, self.max_targets = chart, graph.targets.data(), max_targets or UINT32_MAX
         self.take_model(rankings, scoring)

@@ -69,7 +69,7 @@ cdef class Ranking:
 
 
 cdef object _model_estimates(Grammar grammar, LanguageModel model, number_array):
-    """For each rule, the log probability of each run of its target words on its own, and a gain for each join."""
+    """For each rule, the log probabilities of its runs of target words, and a gain for each join."""
     estimate_array = np.zeros(grammar.rule_count, np.float32)
     cdef float* estimates = <float*>address(estimate_array, np.float32)
     cdef const int32_t* numbers = <int32_t*>address(number_array, np.int32)
