@@ -160,6 +160,7 @@ def test_the_rules_depend_on_neither_tasks_nor_threads(monkeypatch, tmp_path):
     pairs = random_pairs(7, count=60)
     in_one_task = extract(pairs)
     monkeypatch.setattr(offline, "_TASK_WORDS", 10)
+    monkeypatch.setattr(offline, "_SHARD_WORDS", 10)
     assert extract(pairs) == in_one_task
     for threads in (1, 3):
         extract_to_file(corpus_of(pairs), tmp_path / str(threads), threads=threads)

@@ -38,10 +38,15 @@ cdef struct Span:
     int32_t low
     int32_t high
 
+cdef struct Link:  # between places in a rule's sides
+    uint8_t source
+    uint8_t target
+
 cdef struct Instance:  # one place where a rule is found
     Occurrence occurrence  # with the edge gaps
     Span target
     uint32_t origin  # which occurrence of the core
+    uint32_t links_key
 
 cdef struct Candidate:  # a run of `keyed`
     uint32_t first
@@ -77,8 +82,10 @@ cdef class Collector:
     cdef Span gap_spans[MAX_GAPS]
     cdef int aligned_words, target_length
     cdef int32_t target[MAX_SPAN]
-    cdef int32_t target_positions[MAX_SPAN]
-    cdef vector[uint16_t] links
+    cdef int32_t target_positions[MAX_SPAN]  # by place in the target side
+    cdef uint8_t target_places[MAX_SPAN]  # by position, modulo MAX_SPAN
+    cdef int link_count
+    cdef Link links[MAX_SPAN * MAX_SPAN]
 
     cdef int collect(
         self, const Pattern* core, const vector[Occurrence]& occurrences, uint64_t edges, float scale
@@ -88,7 +95,7 @@ cdef class Collector:
     ) except -1 nogil
 
 
-cdef inline uint64_t next_target_key(uint64_t key, int32_t symbol) noexcept nogil:
-    """Extend a target side's key, which starts at 0, by one symbol. It is cheaper than `hash_next`."""
+cdef inline uint64_t next_key(uint64_t key, int32_t symbol) noexcept nogil:
+    """Extend the key of a target side or of links, which starts at 0, by one symbol. It is cheaper than `hash_next`."""
     key = (key + <uint32_t>symbol + 0x100000000ULL) * 0xD6E8FEB86659FD93ULL
     return key ^ (key >> 32)

@@ -4,14 +4,15 @@ cimport cython
 from libc.stdint cimport INT32_MAX
 from libcpp.algorithm cimport sort
 
-from hiero._core.arrays cimport as_array, count_bits, lowest_bit, prefetch
-from hiero._core.table cimport hash_bytes
+from hiero._core.arrays cimport as_array, lowest_bit, prefetch
 from hiero.extract._text cimport (
     BOUNDARY,
     GAP,
+    MAX_SPAN,
     Projection,
     appended,
     edge_bit,
+    end_of,
     is_phrase,
     limits_of,
     low_bits,
@@ -88,8 +89,10 @@ cdef class Collector:
         for i in range(occurrences.size()):
             if i + 2 * AHEAD < occurrences.size():
                 later = &occurrences[i + 2 * AHEAD]
-                prefetch(self.texts[later.segment].projections + later.start - leading)
-                prefetch(self.texts[later.segment].projections + later.start + later.width + trailing)
+                text = &self.texts[later.segment]
+                prefetch(text.projections + later.start - 4 * leading)
+                prefetch(text.projections + later.start)
+                prefetch(text.projections + end_of(later[0]) - 1 + trailing)
                 later = &occurrences[i + AHEAD]
                 text = &self.texts[later.segment]
                 prefetch(text.target + text.projections[later.start].high)
@@ -102,10 +105,20 @@ cdef int place_leading(Collector self, Occurrence occurrence, int leading, int t
     cdef int width
     if not leading:
         return place_trailing(self, occurrence, trailing, origin)
+    cdef const AlignedText* text = &self.texts[occurrence.segment]
+    cdef uint64_t widths = 0
+    cdef bint is_last = self.one_rule_each and not trailing
+    if text.projections[occurrence.start - 1].high < 0:
+        return 0
     for width in range(1, self.limits.max_span - occurrence.width - trailing + 1):
-        if is_phrase(&self.texts[occurrence.segment], occurrence.start - width, width):
-            if place_leading(self, prepended(occurrence, width), leading - 1, trailing, origin):
-                return 1
+        widths |= <uint64_t>(
+            is_phrase(text, occurrence.start - width, width)
+            & is_phrase(text, occurrence.start - width, width + is_last * occurrence.width)
+        ) << width
+    while widths:
+        if place_leading(self, prepended(occurrence, lowest_bit(widths)), leading - 1, trailing, origin):
+            return 1
+        widths &= widths - 1
     return 0
 
 
@@ -115,7 +128,7 @@ cdef int place_trailing(Collector self, Occurrence occurrence, int trailing, uin
         if self.limits.loose or is_phrase(text, occurrence.start, occurrence.width):
             return add_instances(self, occurrence, origin)
         return 0
-    cdef uint64_t widths = text.projections[occurrence.start + occurrence.width].phrases
+    cdef uint64_t widths = text.projections[end_of(occurrence)].phrases
     widths &= low_bits(self.limits.max_span - occurrence.width)
     if self.one_rule_each:
         widths &= text.projections[occurrence.start].phrases >> occurrence.width
@@ -135,7 +148,7 @@ cdef int add_instances(Collector self, Occurrence occurrence, uint32_t origin) e
         return 0
     while span.high - span.low < self.limits.max_span:
         self.keyed.push_back(Keyed(spell_target(self, text, span), self.instances.size()))
-        self.instances.push_back(Instance(occurrence, span, origin))
+        self.instances.push_back(Instance(occurrence, span, origin, 0 if self.only_counting else link(self, occurrence)))
         if not self.limits.loose:
             break
         if span.high - span.low + 1 < self.limits.max_span and is_unaligned_target(text, span.high + 1):
@@ -183,7 +196,7 @@ cdef inline Span project(Collector self, Occurrence occurrence) noexcept nogil:
 
 
 cdef inline uint64_t spell_target(Collector self, const AlignedText* text, Span span) noexcept nogil:
-    """Set `target` and `target_positions` for the occurrence last projected, and return the target's key."""
+    """Set `target` and its places for the occurrence last projected, and return the target's key."""
     cdef uint64_t key = 0
     cdef int32_t at = span.low, last, symbol
     cdef int length = 0, gap
@@ -193,11 +206,39 @@ cdef inline uint64_t spell_target(Collector self, const AlignedText* text, Span 
             symbol = ~gap if self.gap_spans[gap].low == at else symbol
             last = self.gap_spans[gap].high if self.gap_spans[gap].low == at else last
         self.target[length], self.target_positions[length] = symbol, at
-        key = next_target_key(key, symbol)
+        self.target_places[at & (MAX_SPAN - 1)] = length
+        key = next_key(key, symbol)
         length += 1
         at = last + 1
     self.target_length = length
     return key
+
+
+cdef inline uint32_t link(Collector self, Occurrence occurrence) noexcept nogil:
+    """Set `links` for the occurrence last spelt, and return their key."""
+    cdef const AlignedText* text = &self.texts[occurrence.segment]
+    cdef uint64_t ends = occurrence.ends, key = 0
+    cdef int32_t place, position, linked, low, high, count = 0
+    for place in range(self.pattern.length):
+        position = occurrence.start + lowest_bit(ends)
+        ends &= ends - 1
+        if self.pattern.symbols[place] != GAP:
+            low, high = text.projections[position].low, text.projections[position].high
+            for linked in range(low, high + 1):
+                if linked == low or linked == high or are_linked(text, position, linked):
+                    self.links[count] = Link(place, self.target_places[linked & (MAX_SPAN - 1)])
+                    key = next_key(key, place * MAX_SPAN + self.links[count].target)
+                    count += 1
+    self.link_count = count
+    return key
+
+
+cdef bint are_linked(const AlignedText* text, int32_t source, int32_t target) noexcept nogil:
+    cdef int32_t linked
+    for linked in text.links[text.link_starts[target]:text.link_starts[target + 1]]:
+        if linked == source:
+            return True
+    return False
 
 
 cdef int count_candidates(Collector self) except -1 nogil:
@@ -235,6 +276,7 @@ cdef int add_rules(Collector self, int32_t occurrences, float scale) except -1 n
     self.ranking.clear()
     for i in range(targets):
         source.count += self.candidates[i].count
+        prefetch_scores(self, &self.instances[self.keyed[self.candidates[i].first].second])
         self.ranking.push_back(
             pair[double, uint32_t](-<double>self.candidates[i].count - self.candidates[i].added * 2.0 ** 31, i)
         )
@@ -254,20 +296,29 @@ cdef int add_rules(Collector self, int32_t occurrences, float scale) except -1 n
         rule.source, rule.start = self.batch.sources.size(), self.batch.symbols.size()
         self.batch.symbols.insert(self.batch.symbols.end(), &self.target[0], &self.target[rule.length])
         rule.links_start = self.batch.links.size()
-        write_links(&self.links, &self.batch.links)
+        write_links(self.links, self.link_count, &self.batch.links)
         rule.links_size = self.batch.links.size() - rule.links_start
         self.batch.rules.push_back(rule)
     self.batch.sources.push_back(source)
     return 0
 
 
+cdef inline void prefetch_scores(Collector self, const Instance* instance) noexcept nogil:
+    prefetch(self.texts[instance.occurrence.segment].source_scores + instance.occurrence.start)
+    prefetch(self.texts[instance.occurrence.segment].target_scores + instance.target.low)
+
+
 cdef int describe(Collector self, Candidate candidate, CountedRule* rule) except -1 nogil:
     """Fill in the rule, under its most frequent alignment. Its target and links are left as the last looked at."""
     cdef const Instance* instance = &self.instances[commonest_alignment(self, candidate)]
     cdef const AlignedText* text = &self.texts[instance.occurrence.segment]
-    cdef uint64_t ends = instance.occurrence.ends
+    cdef uint64_t ends = instance.occurrence.ends, linked = 0
     cdef int place, gaps = 0
-    look_at(self, instance)
+    project(self, instance.occurrence)
+    spell_target(self, text, instance.target)
+    link(self, instance.occurrence)
+    for place in range(self.link_count):
+        linked |= 1ULL << self.links[place].target
     rule.target_key, rule.count, rule.added = self.keyed[candidate.first].first, candidate.count, candidate.added
     rule.length, rule.unaligned_source = self.target_length, self.pattern.length - self.pattern.gaps - self.aligned_words
     rule.source_score = rule.target_score = rule.unaligned_target = rule.swapped = 0
@@ -278,7 +329,7 @@ cdef int describe(Collector self, Candidate candidate, CountedRule* rule) except
     for place in range(self.target_length):
         if self.target[place] >= 0:
             rule.target_score += text.target_scores[self.target_positions[place]]
-            rule.unaligned_target += is_unaligned_target(text, self.target_positions[place])
+            rule.unaligned_target += not (linked >> place) & 1
         else:
             rule.swapped |= ~self.target[place] != gaps
             gaps += 1
@@ -286,14 +337,15 @@ cdef int describe(Collector self, Candidate candidate, CountedRule* rule) except
 
 
 cdef int commonest_alignment(Collector self, Candidate candidate) except -1 nogil:
-    """An instance that has it. A tie goes by the links' hash, so the order of the occurrences does not matter."""
-    cdef uint32_t best = self.keyed[candidate.first].second, at, run = 0, longest = 0
-    if candidate.end - candidate.first == 1:
+    """An instance that has it. A tie goes by the links' key, so the order of the occurrences does not matter."""
+    cdef uint32_t best = self.keyed[candidate.first].second, at, run = 0, longest = 0, agreeing = 0
+    for at in range(candidate.first, candidate.end):
+        agreeing += self.instances[self.keyed[at].second].links_key == self.instances[best].links_key
+    if 2 * agreeing > candidate.end - candidate.first:
         return best
     self.votes.clear()
     for at in range(candidate.first, candidate.end):
-        look_at(self, &self.instances[self.keyed[at].second])
-        self.votes.push_back(Keyed(hash_bytes(<char*>self.links.data(), 2 * self.links.size()), self.keyed[at].second))
+        self.votes.push_back(Keyed(self.instances[self.keyed[at].second].links_key, self.keyed[at].second))
     sort(self.votes.begin(), self.votes.end())
     for at in range(self.votes.size()):
         run = run + 1 if at and self.votes[at].first == self.votes[at - 1].first else 1
@@ -302,32 +354,14 @@ cdef int commonest_alignment(Collector self, Candidate candidate) except -1 nogi
     return best
 
 
-cdef int look_at(Collector self, const Instance* instance) except -1 nogil:
-    """Spell the instance's target, and list its links: a source symbol's place in the high byte, a target's below."""
-    cdef const AlignedText* text = &self.texts[instance.occurrence.segment]
-    cdef int32_t place, position, linked
-    project(self, instance.occurrence)
-    spell_target(self, text, instance.target)
-    self.links.clear()
-    for place in range(self.target_length):
-        if self.target[place] >= 0:
-            position = self.target_positions[place]
-            for linked in text.links[text.link_starts[position]:text.link_starts[position + 1]]:
-                self.links.push_back(
-                    count_bits(instance.occurrence.ends & low_bits(linked - instance.occurrence.start)) << 8 | place
-                )
-    return 0
-
-
-cdef int write_links(vector[uint16_t]* links, string* text) except -1 nogil:
-    cdef size_t i
-    sort(links.begin(), links.end())
-    for i in range(links.size()):
+cdef int write_links(const Link* links, int count, string* text) except -1 nogil:
+    cdef int i
+    for i in range(count):
         if i:
             text.push_back(c' ')
-        write_place(links[0][i] >> 8, text)
+        write_place(links[i].source, text)
         text.push_back(c'-')
-        write_place(links[0][i] & 255, text)
+        write_place(links[i].target, text)
     return 0
 
 

@@ -18,6 +18,7 @@ from hiero.extract._text cimport (
     Occurrence,
     Pattern,
     appended,
+    end_of,
     low_bits,
     pop_symbol,
     push_symbol,
@@ -70,6 +71,7 @@ cdef class Grower:
             word = self.text.source[position[0]]
             level.occurrences.clear()
             while position < end and self.text.source[position[0]] == word:
+                prefetch(self.text.projections + position[0])
                 level.occurrences.push_back(Occurrence(1, position[0], 1, 0))
                 position += 1
             level.matches = take_word(&rest, word)
@@ -102,8 +104,8 @@ cdef class Grower:
         level.next_words.clear()
         for i in range(count):
             if i + PREFETCH_AHEAD < count:
-                prefetch(self.text.source + occurrences[i + PREFETCH_AHEAD].start + self.pattern.length)
-            word = self.text.source[occurrences[i].start + occurrences[i].width]
+                prefetch(self.text.source + end_of(occurrences[i + PREFETCH_AHEAD]))
+            word = self.text.source[end_of(occurrences[i])]
             if word != BOUNDARY and occurrences[i].width < self.limits.max_span:
                 if not dealing or word % self.shards == self.shard:
                     level.next_words.push_back(pair_key(word, i))
@@ -130,8 +132,8 @@ cdef class Grower:
         longer.occurrences.clear()
         for i in range(count):
             if i + PREFETCH_AHEAD < count:
-                prefetch(self.text.projections + occurrences[i + PREFETCH_AHEAD].start + self.pattern.length)
-            widths = self.text.projections[occurrences[i].start + occurrences[i].width].phrases
+                prefetch(self.text.projections + end_of(occurrences[i + PREFETCH_AHEAD]))
+            widths = self.text.projections[end_of(occurrences[i])].phrases
             widths &= low_bits(self.limits.max_span - occurrences[i].width) >> 1  # leave room for a word
             while widths:
                 longer.occurrences.push_back(appended(occurrences[i], lowest_bit(widths) + 1))

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero.extract._collector cimport Collector, next_target_key
+from hiero.extract._collector cimport Collector, next_key
 from hiero.extract._guide cimport Guide, Matches, Step, all_of, take_word
 from hiero.extract._sampling cimport Sampler
 from hiero.extract._text cimport GAP, Occurrence, Pattern, pop_symbol, push_symbol, takes_inner_gap
@@ -42,7 +42,7 @@ cdef class Lookup:
         for symbol in source[leading:len(source) - trailing]:
             push_symbol(&self.pattern, symbol)
         for symbol in target:
-            key = next_target_key(key, symbol)
+            key = next_key(key, symbol)
         with nogil:
             self.find()
             self.collector.find_instances(&self.pattern, self.occurrences, leading, trailing)

@@ -6,13 +6,13 @@ from libcpp.numeric cimport gcd
 from hiero._core.arrays cimport address, prefetch
 from hiero._core.table cimport Slot, pair_key, table_claim, table_reset
 from hiero.extract._collector cimport Collector
-from hiero.extract._text cimport GAP, appended, is_phrase, prepended
+from hiero.extract._text cimport GAP, appended, end_of, is_phrase, low_bits, prepended
 
 import numpy as np
 
 cdef enum:
     VISITS_PER_SAMPLE = 10  # a pattern that is rarer than this beside its rarest chunk gets a smaller sample
-    BLOCK = 32  # visits whose memory is fetched together
+    BLOCK = 64  # visits whose memory is fetched together
 
 cdef double GOLDEN_RATIO = 0.6180339887498949
 
@@ -47,18 +47,30 @@ cdef class Sampler:
         cdef int rarest_start = rarest_end - chunk.length
         cdef uint64_t before = marks_of(self, pattern.symbols, rarest_start)
         cdef uint64_t after = marks_of(self, pattern.symbols + rarest_end, pattern.length - rarest_end)
-        cdef size_t visits = 0, most = min(chunk.count, self.most_visits), earlier = found.size()
-        cdef Occurrence occurrence = Occurrence((1ULL << chunk.length) - 1, 0, chunk.length, self.segment)
+        cdef size_t visits = 0, most = min(chunk.count, self.most_visits), earlier = found.size(), block_end, hit
+        cdef size_t hits[BLOCK]
+        cdef int count
         self.pattern, self.found = pattern, found
         while visits < most:
             if visits == chunk.visited.size():
                 visit_more(self, chunk)
-            if not (before & ~chunk.surroundings[visits].before) | (after & ~chunk.surroundings[visits].after):
-                occurrence.start = chunk.visited[visits]
-                match_around(self, occurrence, rarest_start, rarest_end)
+            count, block_end = 0, min(visits + BLOCK, most)
+            while visits < block_end:
+                hits[count] = visits
+                count += not (before & ~chunk.surroundings[visits].before) | (after & ~chunk.surroundings[visits].after)
+                visits += 1
+            for hit in hits[:count]:
+                prefetch(self.text.source + chunk.visited[hit])
+                prefetch(self.text.projections + chunk.visited[hit] + (-1 if rarest_start else chunk.length))
+            for hit in hits[:count]:
+                match_around(
+                    self,
+                    Occurrence(low_bits(chunk.length), chunk.visited[hit], chunk.length, self.segment),
+                    rarest_start,
+                    rarest_end,
+                )
                 if found.size() - earlier >= self.sample:
-                    most = visits + 1
-            visits += 1
+                    return chunk.count / (hit + 1.0)
         return <double>chunk.count / visits if visits else 1
 
 
@@ -136,6 +148,6 @@ cdef int match_around(Sampler self, Occurrence occurrence, int start, int end) e
     else:
         for width in range(1, widest + 1):
             if symbols[end + 1] in (GAP, words[occurrence.width + width]):
-                if is_phrase(self.text, occurrence.start + occurrence.width, width):
+                if is_phrase(self.text, end_of(occurrence), width):
                     match_around(self, appended(occurrence, width), start, end + 1)
     return 0

@@ -58,6 +58,10 @@ cdef inline uint64_t low_bits(int count) noexcept nogil:
     return (1ULL << count) - 1
 
 
+cdef inline int32_t end_of(Occurrence occurrence) noexcept nogil:
+    return occurrence.start + occurrence.width
+
+
 cdef inline Occurrence appended(Occurrence occurrence, int width) noexcept nogil:
     occurrence.width += width
     occurrence.ends |= 1ULL << (occurrence.width - 1)

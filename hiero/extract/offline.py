@@ -35,7 +35,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TASK_WORDS = 4_000
-_MOST_SHARDS = 16  # each shard of a word reads all of the word's occurrences
+# Each shard of a word reads all of the word's occurrences, so shards are large and few.
+_SHARD_WORDS = 40_000
+_MOST_SHARDS = 16
 
 
 class Task(NamedTuple):
@@ -86,7 +88,7 @@ def split_tasks(bitext: Bitext, suffixes: Integers) -> list[Task]:
     while start < len(suffixes):
         word = bitext.source[suffixes[min(start + _TASK_WORDS, len(suffixes)) - 1]]
         end = bisect_right(suffixes, word, start, key=bitext.source.__getitem__)
-        shards = min(max((end - start) // _TASK_WORDS, 1), _MOST_SHARDS)
+        shards = min(max((end - start) // _SHARD_WORDS, 1), _MOST_SHARDS)
         tasks.extend(Task(suffixes[start:end], shard, shards) for shard in range(shards))
         start = end
     return tasks
