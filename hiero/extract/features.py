@@ -4,24 +4,24 @@ RECALLED = "Recalled"
 
 # _scoring.pyx computes them in this order.
 _EXTRACTED = {
-    "EgivenF": 0.6,
-    "FgivenE": 0.4,
-    "LexEgivenF": 0.3,
-    "LexFgivenE": 0.3,
-    "Coherence": 0.3,
-    "PairCount": 0.1,
-    "SourceCount": -0.1,
-    "SingletonPair": -0.1,
-    "SingletonSource": -0.1,
-    "UnalignedF": 0.0,
-    "UnalignedE": 0.0,
+    "EgivenF": 1.4,
+    "FgivenE": 0.5,
+    "LexEgivenF": 0.2,
+    "LexFgivenE": 0.35,
+    "Coherence": 1.0,
+    "PairCount": 0.0,
+    "SourceCount": -0.15,
+    "SingletonPair": -0.8,
+    "SingletonSource": -0.7,
+    "UnalignedF": 0.5,
+    "UnalignedE": 0.2,
     "Gaps0": 0.0,
-    "Gaps1": -0.1,
-    "Gaps2": -0.2,
-    "Swap": -0.2,
+    "Gaps1": -0.3,
+    "Gaps2": -0.5,
+    "Swap": -0.3,
 }
-# Only pairs that are added to an index have these, so tuning must leave their weights positive.
-_ADDED = {"Added": 0.5, RECALLED: 1.0}
+# Only rules from pairs that were added to an index have these.
+_ADDED = {"Added": 1.0, RECALLED: 1.0}
 
 OFFLINE_FEATURES = tuple(_EXTRACTED)
 DEFAULT_WEIGHTS: dict[str, float] = _EXTRACTED | _ADDED
