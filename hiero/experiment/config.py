@@ -10,7 +10,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    FiniteFloat,
     NonNegativeInt,
     PositiveInt,
     ValidationInfo,
@@ -20,9 +19,11 @@ from pydantic import (
 )
 
 from hiero.align.settings import Decoding, Training, check_choice
+from hiero.decoder import DEFAULT_WEIGHTS
 from hiero.errors import HieroError
 from hiero.evaluate.metrics import METRICS, TOKENIZERS
 from hiero.extract.settings import Settings as ExtractSettings
+from hiero.forest.scoring import unknown_words_feature
 from hiero.lm.classes import MAX_CLASSES
 from hiero.lm.estimate import SMOOTHINGS, check_settings
 from hiero.search.settings import SearchSettings
@@ -34,6 +35,9 @@ from hiero.weights import check_weights
 
 Item = TypeVar("Item")
 
+CLASS_MODEL = "ClassLanguageModel"
+INITIAL_WEIGHTS = DEFAULT_WEIGHTS | {CLASS_MODEL: 0.3, unknown_words_feature(CLASS_MODEL): 0.0}
+
 
 def _from_folder(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "") / path.expanduser()
@@ -41,6 +45,13 @@ def _from_folder(path: Path, info: ValidationInfo) -> Path:
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+def _of_features(weights: dict[str, float]) -> dict[str, float]:
+    for name in weights:
+        check_choice("feature", name, INITIAL_WEIGHTS)
+    check_weights(weights)
+    return weights
 
 
 File = Annotated[Path, AfterValidator(_from_folder)]  # relative to the folder that is validation's context
@@ -136,7 +147,7 @@ class System(Section):
     grammar: Literal["auto", "index", "offline"] = "auto"
     extract: ExtractSettings = ExtractSettings()
     search: SearchSettings = SearchSettings()
-    weights: dict[str, FiniteFloat] = {}  # where tuning starts, for the features that are named
+    weights: Annotated[dict[str, float], AfterValidator(_of_features)] = {}  # in place of INITIAL_WEIGHTS
     tune: TuningSettings = TuningSettings()
     mbr: MinimumRisk = MinimumRisk()
 
@@ -150,10 +161,6 @@ class System(Section):
             raise ValueError("an alignment links the words between spaces, so tokenize must be none")
         if (self.tune.seed, self.tune.threads) != (TuningSettings.seed, TuningSettings.threads):
             raise ValueError("seed and threads are set at the top level, not under tune")
-        try:
-            check_weights(self.weights)
-        except HieroError as error:
-            raise ValueError(str(error)) from None
         return self
 
 

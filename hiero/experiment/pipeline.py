@@ -10,11 +10,10 @@ import numpy as np
 from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus
 from hiero.align.train import train_aligner
-from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
-from hiero.errors import HieroError
+from hiero.decoder import Decoder, RuleSource
 from hiero.experiment import steps
 from hiero.experiment.cache import Cache
-from hiero.experiment.config import System
+from hiero.experiment.config import CLASS_MODEL, INITIAL_WEIGHTS, System
 from hiero.experiment.inputs import Inputs
 from hiero.experiment.steps import Numbers, Tuned
 from hiero.extract.index import Index
@@ -26,9 +25,6 @@ from hiero.text.corpus import Corpus
 from hiero.text.processor import TextProcessor
 from hiero.translator import Translator
 
-CLASS_MODEL = "ClassLanguageModel"
-
-_INITIAL_WEIGHTS = DEFAULT_WEIGHTS | {CLASS_MODEL: 0.3}
 _MOST_WORDS_FOR_WHOLE_GRAMMAR = 20_000  # of source text; each adds about 3 kB to the model
 _HELD_OUT_SHARE = 0.1
 _LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
@@ -91,9 +87,7 @@ class Pipeline:
     def _decoder(self, material: Material, text: Corpus | None, text_name: str) -> Decoder:
         """With the weights that tuning starts from. Given a text, it may have only the rules for that."""
         decoder = Decoder([self._rules(material, text, text_name)], self._models(material), {}, self.system.search)
-        if unknown := [name for name in self.system.weights if name not in decoder.features]:
-            raise HieroError(f"weights: there is no feature {unknown[0]}; there are {', '.join(decoder.features)}")
-        weights = _INITIAL_WEIGHTS | self.system.weights
+        weights = INITIAL_WEIGHTS | self.system.weights
         return decoder.with_weights({name: weights.get(name, 0.0) for name in decoder.features})
 
     # Text
