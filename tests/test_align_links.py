@@ -98,6 +98,7 @@ def test_naacl_and_plain_gold_links_read_alike(file):
         ("naacl", "0 1 1\n", 1),
         ("naacl", "999999999 1 1\n", 1),
         ("links", "0-0\n1!2\n", 2),
+        ("links", "0-0\r1-1\r", 1),
     ],
 )
 def test_faults_in_other_formats_name_their_line(file, form, text, line):

@@ -48,6 +48,8 @@ def _read_links(path: FilePath) -> Gold:
     sure: list[list[Link]] = []
     possible: list[list[Link]] = []
     for number, line in enumerate(read_lines(path), 1):
+        if "\r" in line.rstrip():  # gold links may cover fewer pairs, so no check of lengths would notice
+            raise InputError(path, number, "a lone carriage return ends no line; save the file with LF or CRLF")
         sure.append([])
         possible.append([])
         for token in split_tokens(line):
