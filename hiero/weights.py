@@ -1,5 +1,6 @@
 """Feature weights and their file: `Name value`, one a line."""
 
+import logging
 from collections.abc import Mapping
 
 from hiero.errors import HieroError, InputError
@@ -32,6 +33,8 @@ def read_weights(path: FilePath) -> dict[str, float]:
             raise InputError(path, number, f"expected a name and a number, not '{line.strip()}'") from None
         except HieroError as error:
             raise InputError(path, number, str(error)) from None
+    if not weights:
+        logging.getLogger(__name__).warning("warning: %s has no weights, so every feature counts 0", path)
     return weights
 
 

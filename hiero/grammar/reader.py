@@ -1,5 +1,7 @@
 """Reading a grammar from text."""
 
+import logging
+
 from hiero.grammar._parser import RuleParser
 from hiero.grammar.grammar import Grammar
 from hiero.text.files import FilePath, read_blocks
@@ -9,7 +11,9 @@ def read_grammar(path: FilePath) -> Grammar:
     parser = RuleParser(path)
     for first_line, block in read_blocks(path):
         parser.parse_block(first_line, block)
-    return parser.builder.finish()
+    if not (grammar := parser.builder.finish()):
+        logging.getLogger(__name__).warning("warning: %s has no rules", path)
+    return grammar
 
 
 def parse_grammar(text: str) -> Grammar:

@@ -52,6 +52,8 @@ def read_blocks(path: FilePath) -> Iterator[tuple[int, bytes]]:
     for block in _whole_lines(read_bytes(path)):
         if number == 1:
             block = block.removeprefix(codecs.BOM_UTF8)
+            if b"\n" not in block and block.count(b"\r") > 1:
+                raise InputError(path, 1, "the lines seem to end in CR alone; save the file with LF or CRLF")
         try:
             block.decode()
         except UnicodeDecodeError as error:
@@ -120,6 +122,8 @@ def write_bytes(path: FilePath) -> Iterator[IO[bytes]]:
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
         with _open(partial, "wb") as stream:
+            if final.exists():
+                partial.chmod(final.stat().st_mode)  # a private file stays private
             yield stream
         partial.replace(final)
     except OSError as error:
