@@ -26,6 +26,12 @@ _FOLDER_NAMES = (_VARIANTS, "test")  # the keys under these become the names of 
 _FREE_NAMES = (*_FOLDER_NAMES, "weights")
 _ANY_NAME = "*"
 _NULL = "tag:yaml.org,2002:null"
+# In place of the messages of pydantic that speak of Python's types:
+_WANTED = dict.fromkeys(("model_type", "dataclass_type", "dict_type"), "should have keys under it") | {
+    "path_type": "should be the name of a file",
+    "too_long": "has too many items",
+    "too_short": "has too few items",
+}
 
 
 class Entry(NamedTuple):
@@ -51,7 +57,8 @@ def read_experiment(path: FilePath) -> Experiment:
             raise InputError(path, None, "expected settings, as lines of 'key: value'")
         entries = list(_entries(path, root, ()))
     except yaml.MarkedYAMLError as error:
-        raise InputError(path, error.problem_mark and error.problem_mark.line + 1, str(error.problem)) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(path, line, str(error.problem)) from None
     except yaml.reader.ReaderError as error:
         raise InputError(path, text.count("\n", 0, error.position) + 1, error.reason) from None
     except RecursionError:
@@ -141,7 +148,7 @@ def _validate(model: type[Model], entries: Sequence[Entry], path: FilePath | Non
     keys = tuple(key for key in fault["loc"] if isinstance(key, str))
     name = ".".join(keys)
     if unknown:
-        cause = f"unknown key '{name}'; {_advice(keys)}"
+        cause = f"unknown key '{name}'; {_advice(keys, in_file=path is not None)}"
     elif fault["type"] == "missing":
         cause = f"'{name}' is incomplete" if isinstance(fault["loc"][-1], int) else f"'{name}' is missing"
     elif fault["type"] == "value_error":
@@ -153,20 +160,13 @@ def _validate(model: type[Model], entries: Sequence[Entry], path: FilePath | Non
     raise HieroError(cause) if path is None else InputError(path, _line(keys, entries), cause)
 
 
-_WANTED = dict.fromkeys(("model_type", "dataclass_type", "dict_type"), "should have keys under it") | {
-    "path_type": "should be the name of a file",
-    "too_long": "has too many items",
-    "too_short": "has too few items",
-}
-
-
 def _blamed(section: Keys, entries: Sequence[Entry], message: str) -> Keys:
     """A step checks its settings together. Find the one whose key or value its message has."""
-    for keys, value, _ in reversed(entries):
-        if keys[: len(section)] == section and value != {}:
-            mentions = keys[-1].replace("_", "[-_ ]"), re.escape(f"'{value}'")
-            if re.search("|".join(mentions), message):
-                return keys
+    for entry in entries[::-1]:
+        if entry.keys[: len(section)] == section and entry.value != {}:
+            key = entry.keys[-1]
+            if key.replace("_", "-") in message.replace("_", "-") or f"'{entry.value}'" in message:
+                return entry.keys
     return section
 
 
@@ -180,8 +180,10 @@ def _line(keys: Keys, entries: Sequence[Entry]) -> int | None:
     return None
 
 
-def _advice(keys: Keys) -> str:
-    known = [*_known_keys(System, ()), *_known_keys(RunSettings, ()), (_VARIANTS,)]
+def _advice(keys: Keys, in_file: bool) -> str:
+    known = list(_known_keys(System, ()))
+    if in_file:
+        known += [*_known_keys(RunSettings, ()), (_VARIANTS,)]
     section = ("test", _ANY_NAME) if keys[0] == "test" else keys[:-1]
     beside = [each[-1] for each in known if each[:-1] == section]
     elsewhere = [each for each in known if each[-1] == keys[-1].replace("-", "_") and each[:-1] != section]

@@ -59,6 +59,8 @@ def train(
         "seed": seed,
     }
     system = system_of({**(settings or {}), **{key: value for key, value in named.items() if value not in (None, ())}})
+    if system.test:
+        raise HieroError("test sets are scored by 'hiero run'")
     [inputs] = read_inputs([system])
     with open_cache(Path(output) / UNFINISHED) as cache:
         Pipeline(system, inputs, cache, threads).translator().save(output)
