@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 
-from hiero.align import aligner as aligner_module
 from hiero.align.aligner import Aligner
 from hiero.align.formats import read_gold
 from hiero.align.quality import measure
@@ -56,8 +55,13 @@ def test_unknown_words_are_linked_by_stem_or_by_place(aligner):
         aligner.align_pair(["f001 f002"], ["e001"])
 
 
+def test_a_corpus_larger_than_the_first_sample_is_still_learned(corpora, monkeypatch):
+    monkeypatch.setattr("hiero.align.train._SAMPLE_CELLS", 500)
+    assert list(train_aligner(*corpora).align(*corpora)) == cipher(400)[2]
+
+
 def test_threads_change_no_bit(corpora, tmp_path, monkeypatch):
-    monkeypatch.setattr(aligner_module, "_CELLS_PER_SHARD", 300)
+    monkeypatch.setattr("hiero.align.aligner._CELLS_PER_SHARD", 300)
     for threads in 1, 3:
         train_aligner(*corpora, threads=threads).save(tmp_path / str(threads))
     assert (tmp_path / "1/model.bin").read_bytes() == (tmp_path / "3/model.bin").read_bytes()

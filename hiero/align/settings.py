@@ -8,7 +8,7 @@ from hiero.errors import HieroError
 
 
 class Method(NamedTuple):
-    warm_up: str  # the model that is trained first, on a sample
+    warm_up: str  # the model that is trained first
     model: str
     agree: bool  # whether the two directions are trained to agree (Liang, Taskar and Klein 2006)
 

@@ -21,8 +21,7 @@ from hiero.text.files import FilePath, write_bytes
 logger = logging.getLogger(__name__)
 
 WARM_UP_ITERATIONS = 3
-# The first iteration counts nearly every pair of words that meet, and later ones few. A sample bounds that table.
-_WARM_UP_CELLS = 16_000_000
+_SAMPLE_CELLS = 16_000_000
 _DEFAULT_SMOOTHING = Smoothing()
 
 
@@ -33,17 +32,29 @@ class _Trainer:
     smoothing: Smoothing
     threads: int | None
 
+    def start(self, model: Model, pairs: NDArray[np.int64]) -> tuple[Lexicon, Model]:
+        """The first iteration. It is without agreement, as products of flat posteriors are too small to count.
+
+        It would count nearly every pair of words that meet, so a large corpus learns from a sample which to skip.
+        """
+        lexicon, trainer = Lexicon.uniform(self.languages), self
+        size = len(pairs) * _SAMPLE_CELLS // int(self.bitext.cells.sum())
+        if size < len(pairs):
+            sample = pairs[np.arange(size) * len(pairs) // size]
+            lexicon, model = self.run(lexicon, model, sample, agree=False, iterations=1, description="sampling")
+            trainer = replace(self, smoothing=replace(self.smoothing, cutoff=10 * self.smoothing.cutoff))
+        return trainer.run(lexicon, model, pairs, agree=False, iterations=1, description="starting")
+
     def run(
-        self, lexicon: Lexicon, model: Model, pairs: NDArray[np.int64], agreements: list[bool], description: str
+        self, lexicon: Lexicon, model: Model, pairs: NDArray[np.int64], agree: bool, iterations: int, description: str
     ) -> tuple[Lexicon, Model]:
-        """Make an iteration over the pairs for each item of `agreements`."""
         shards, occurrences = self.bitext.shards(pairs), self.occurrences(pairs)
         stems = [numbers[1] for numbers in self.bitext.numbers]
-        for iteration, agree in enumerate(agreements, 1):
+        for iteration in range(1, iterations + 1):
             expect = partial(self.bitext.inference(lexicon, model).expect, agree=agree, cutoff=self.smoothing.cutoff)
             counts, events = PairCounts(), model.no_events()
             results = ordered_map(expect, shards, self.threads)
-            for entries, more_events in progress(results, f"{description} {iteration}/{len(agreements)}", len(shards)):
+            for entries, more_events in progress(results, f"{description} {iteration}/{iterations}", len(shards)):
                 counts.add(*entries)
                 events += more_events
             lexicon = Lexicon.estimate(counts.entries(), occurrences, self.languages, stems, self.smoothing)
@@ -76,15 +87,11 @@ def train_aligner(
         raise HieroError(f"there is nothing to align: no pair has 1 to {MAX_LENGTH} words on each side")
     method = METHODS[training.method]
     trainer = _Trainer(bitext, languages, smoothing, threads)
-    size = max(1, min(len(pairs), len(pairs) * _WARM_UP_CELLS // int(bitext.cells.sum())))
-    sample = pairs[np.arange(size) * len(pairs) // size]
-    # Posteriors start out flat, and their products would be too small to count.
-    warm_up = [False] + [method.agree] * (WARM_UP_ITERATIONS - 1)
-    model = MODELS[method.warm_up](training.null_probability)
-    lexicon, model = trainer.run(Lexicon.uniform(languages), model, sample, warm_up, "warming up")
+    lexicon, model = trainer.start(MODELS[method.warm_up](training.null_probability), pairs)
+    lexicon, model = trainer.run(lexicon, model, pairs, method.agree, WARM_UP_ITERATIONS - 1, "warming up")
     if method.model != method.warm_up:
         model = MODELS[method.model](training.null_probability)
-    lexicon, model = trainer.run(lexicon, model, pairs, [method.agree] * training.iterations, "aligning")
+    lexicon, model = trainer.run(lexicon, model, pairs, method.agree, training.iterations, "aligning")
     return Aligner(training, languages, lexicon, model, decoding)
 
 
