@@ -42,9 +42,9 @@ def test_rules_counts_and_alignments_equal_the_oracle(limits):
     assert rules.keys() == occurrences.keys()
     for sides, rule in rules.items():
         assert value(rule, "PairCount") == len(occurrences[sides])
-        if not limits.get("loose") and not limits.get("adjacent_gaps") and Gap not in map(type, rule.source):
-            assert alignments[sides][rule.alignment] == max(alignments[sides].values())
         assert rule.alignment in alignments[sides]
+        if Gap not in (type(rule.source[0]), type(rule.source[-1])):  # the oracle counts every width of an edge gap
+            assert alignments[sides][rule.alignment] == max(alignments[sides].values())
 
 
 def test_probabilities_indicators_and_shape():
@@ -181,8 +181,8 @@ def test_the_file_has_the_rules_of_the_grammar_whatever_the_words(tmp_path):
 
 
 def test_it_learns_negation_and_a_swap():
-    negation = "je ne mange pas".split(), "i do not eat".split(), {(0, 0), (1, 2), (2, 3), (3, 2)}
-    swap = "chat de marie".split(), "mary 's cat".split(), {(0, 2), (1, 1), (2, 0)}
+    negation = ["je", "ne", "mange", "pas"], ["i", "do", "not", "eat"], {(0, 0), (1, 2), (2, 3), (3, 2)}
+    swap = ["chat", "de", "marie"], ["mary", "'s", "cat"], {(0, 2), (1, 1), (2, 0)}
     rules = extract([negation, swap])
     assert rules[("ne", X1, "pas"), ("not", X1)].alignment == ((0, 0), (2, 0))
     assert ((X1, "de", X2), (X2, "'s", X1)) in rules

@@ -1,10 +1,12 @@
 import math
+from dataclasses import replace
 
 import pytest
 from extract_oracle import LIMITS, by_sides, corpus_of, count_rules, matches, monotone, random_pairs, unpruned
 
 from hiero.align.links import AlignedCorpus
 from hiero.decoder import Decoder
+from hiero.extract._lookup import RuleCache
 from hiero.extract.index import Index
 from hiero.extract.offline import extract_grammar
 from hiero.grammar.rule import Gap, Rule
@@ -72,6 +74,15 @@ def test_sampling_depends_on_neither_threads_nor_context_nor_saving(tmp_path):
     alone = [rules_for(index, sentence) for sentence in sentences]
     assert list(ordered_map(lambda sentence: rules_for(loaded, sentence), sentences, 4)) == alone
     assert rules_for(index, "b c d").items() <= alone[0].items()
+
+
+@pytest.mark.parametrize("size", [50, 10**6])
+def test_the_cache_changes_no_result(size, monkeypatch):
+    monkeypatch.setattr("hiero.extract.index.RuleCache", lambda: RuleCache(size))
+    index = Index.build(corpus_of(random_pairs(3, count=1000)), unpruned(sample=5))
+    sentences = [" ".join(source) for source, _, _ in random_pairs(4)]
+    uncached = [rules_for(replace(index), sentence) for sentence in sentences]
+    assert list(ordered_map(lambda sentence: rules_for(index, sentence), sentences, 4)) == uncached
 
 
 def test_added_pairs_count_as_if_they_had_been_trained_on():

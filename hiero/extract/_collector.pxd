@@ -3,36 +3,12 @@
 # It is given a *core*, a source side that begins and ends with a word, and adds the gaps at the edges itself.
 # A rule counts once for each occurrence of its core that yields it.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libcpp.pair cimport pair
-from libcpp.string cimport string
 from libcpp.vector cimport vector
 
+from hiero.extract._batch cimport Batch
 from hiero.extract._text cimport MAX_GAPS, MAX_SPAN, AlignedText, Limits, Occurrence, Pattern
-
-cdef struct SourceSide:
-    size_t start  # in the batch's symbols
-    int32_t length
-    int32_t gaps
-    int32_t occurrences  # of its core, whether or not they yield a rule
-    int32_t count  # the sum of its rules' counts, before any is pruned
-    int32_t targets  # the number of its rules, likewise
-    float scale  # how many occurrences in the corpus each one that was read stands for
-
-cdef struct CountedRule:
-    uint64_t target_key
-    size_t start  # of the target side, in the batch's symbols
-    size_t links_start  # in the batch's links
-    uint32_t source
-    int32_t count
-    float source_score  # log10 of the lexical weights
-    float target_score
-    uint16_t links_size
-    uint8_t length
-    uint8_t unaligned_source
-    uint8_t unaligned_target
-    uint8_t swapped
-    uint8_t added
 
 cdef struct Span:
     int32_t low
@@ -55,16 +31,6 @@ cdef struct Candidate:  # a run of `keyed`
     bint added
 
 ctypedef pair[uint64_t, uint32_t] Keyed
-
-
-cdef class Batch:
-    cdef vector[SourceSide] sources
-    cdef vector[CountedRule] rules
-    cdef vector[int32_t] symbols
-    cdef string links
-    # All that is kept when only counting:
-    cdef vector[uint64_t] target_keys
-    cdef vector[int32_t] counts
 
 
 cdef class Collector:
@@ -96,6 +62,6 @@ cdef class Collector:
 
 
 cdef inline uint64_t next_key(uint64_t key, int32_t symbol) noexcept nogil:
-    """Extend the key of a target side or of links, which starts at 0, by one symbol. It is cheaper than `hash_next`."""
+    """Extend the key of a side or of links, which starts at 0, by one symbol. It is cheaper than `hash_next`."""
     key = (key + <uint32_t>symbol + 0x100000000ULL) * 0xD6E8FEB86659FD93ULL
     return key ^ (key >> 32)

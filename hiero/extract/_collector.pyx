@@ -3,8 +3,10 @@
 cimport cython
 from libc.stdint cimport INT32_MAX
 from libcpp.algorithm cimport sort
+from libcpp.string cimport string
 
-from hiero._core.arrays cimport as_array, lowest_bit, prefetch
+from hiero._core.arrays cimport lowest_bit, prefetch
+from hiero.extract._batch cimport CountedRule, SourceSide
 from hiero.extract._text cimport (
     BOUNDARY,
     GAP,
@@ -21,30 +23,8 @@ from hiero.extract._text cimport (
     view_text,
 )
 
-import numpy as np
-
 cdef enum:
     AHEAD = 6  # occurrences between one prefetch and the next, which depends on it
-
-
-@cython.final
-cdef class Batch:
-    """Counted rules that are yet to be scored."""
-
-    def targets(self):
-        """The key of each rule's target side."""
-        cdef vector[uint64_t] keys
-        cdef size_t i
-        for i in range(self.rules.size()):
-            keys.push_back(self.rules[i].target_key)
-        return as_array(keys.data(), keys.size(), np.uint64, None)
-
-    def census(self):
-        """The target key and the count of each rule, from a collector that was only counting."""
-        return (
-            as_array(self.target_keys.data(), self.target_keys.size(), np.uint64, self),
-            as_array(self.counts.data(), self.counts.size(), np.int32, self),
-        )
 
 
 @cython.final
@@ -71,7 +51,7 @@ cdef class Collector:
                     if not self.keyed.empty():
                         count_candidates(self)
                         if not self.only_counting:
-                            add_rules(self, occurrences.size(), scale)
+                            add_rules(self, edge_bit(leading, trailing), occurrences.size(), scale)
         return 0
 
     cdef int find_instances(
@@ -100,20 +80,22 @@ cdef class Collector:
         return 0
 
 
-cdef int place_leading(Collector self, Occurrence occurrence, int leading, int trailing, uint32_t origin) except -1 nogil:
+cdef int place_leading(
+    Collector self, Occurrence occurrence, int leading, int trailing, uint32_t origin
+) except -1 nogil:
     """Try each width of the edge gaps. Like the next two functions, return 1 when no other need be tried."""
     cdef int width
     if not leading:
         return place_trailing(self, occurrence, trailing, origin)
     cdef const AlignedText* text = &self.texts[occurrence.segment]
     cdef uint64_t widths = 0
-    cdef bint is_last = self.one_rule_each and not trailing
+    cdef int rest = occurrence.width if self.one_rule_each and not trailing else 0  # the whole must be a phrase too
     if text.projections[occurrence.start - 1].high < 0:
         return 0
     for width in range(1, self.limits.max_span - occurrence.width - trailing + 1):
         widths |= <uint64_t>(
             is_phrase(text, occurrence.start - width, width)
-            & is_phrase(text, occurrence.start - width, width + is_last * occurrence.width)
+            & is_phrase(text, occurrence.start - width, width + rest)
         ) << width
     while widths:
         if place_leading(self, prepended(occurrence, lowest_bit(widths)), leading - 1, trailing, origin):
@@ -148,7 +130,9 @@ cdef int add_instances(Collector self, Occurrence occurrence, uint32_t origin) e
         return 0
     while span.high - span.low < self.limits.max_span:
         self.keyed.push_back(Keyed(spell_target(self, text, span), self.instances.size()))
-        self.instances.push_back(Instance(occurrence, span, origin, 0 if self.only_counting else link(self, occurrence)))
+        self.instances.push_back(Instance(occurrence, span, origin, 0))
+        if not self.only_counting:
+            self.instances.back().links_key = link(self, occurrence)
         if not self.limits.loose:
             break
         if span.high - span.low + 1 < self.limits.max_span and is_unaligned_target(text, span.high + 1):
@@ -265,11 +249,13 @@ cdef int count_candidates(Collector self) except -1 nogil:
     return 0
 
 
-cdef int add_rules(Collector self, int32_t occurrences, float scale) except -1 nogil:
+cdef int add_rules(Collector self, uint64_t edge, int32_t occurrences, float scale) except -1 nogil:
     """Keep the candidates from added pairs, then the most frequent; of those that tie, the best by lexical weight."""
     cdef size_t targets = self.candidates.size(), kept = targets, i
     cdef SourceSide source = SourceSide(
-        self.batch.symbols.size(), self.pattern.length, self.pattern.gaps, occurrences, 0, targets, scale
+        start=self.batch.symbols.size(), first_rule=self.batch.rules.size(), end_rule=0, edge=edge,
+        length=self.pattern.length, gaps=self.pattern.gaps,
+        occurrences=occurrences, count=0, targets=targets, scale=scale,
     )
     cdef CountedRule rule
     cdef double last_rank
@@ -299,6 +285,7 @@ cdef int add_rules(Collector self, int32_t occurrences, float scale) except -1 n
         write_links(self.links, self.link_count, &self.batch.links)
         rule.links_size = self.batch.links.size() - rule.links_start
         self.batch.rules.push_back(rule)
+    source.end_rule = self.batch.rules.size()
     self.batch.sources.push_back(source)
     return 0
 
@@ -320,7 +307,8 @@ cdef int describe(Collector self, Candidate candidate, CountedRule* rule) except
     for place in range(self.link_count):
         linked |= 1ULL << self.links[place].target
     rule.target_key, rule.count, rule.added = self.keyed[candidate.first].first, candidate.count, candidate.added
-    rule.length, rule.unaligned_source = self.target_length, self.pattern.length - self.pattern.gaps - self.aligned_words
+    rule.length = self.target_length
+    rule.unaligned_source = self.pattern.length - self.pattern.gaps - self.aligned_words
     rule.source_score = rule.target_score = rule.unaligned_target = rule.swapped = 0
     for place in range(self.pattern.length):
         if self.pattern.symbols[place] != GAP:

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.extract._collector import Batch
+from hiero.extract._batch import Batch
 from hiero.extract._guide import Guide
 from hiero.extract.bitext import Bitext
 from hiero.extract.settings import Settings

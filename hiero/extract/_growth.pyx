@@ -17,6 +17,7 @@ from hiero.extract._text cimport (
     Limits,
     Occurrence,
     Pattern,
+    all_edges,
     appended,
     end_of,
     low_bits,
@@ -85,9 +86,8 @@ cdef class Grower:
             return 0
         push_symbol(&self.pattern, symbol)
         if symbol != GAP and (self.pattern.length > 1 or self.shard == 0):
-            self.collector.collect(
-                &self.pattern, level.occurrences, ~0ULL if self.guide is None else self.guide.edges(level.matches), 1
-            )
+            edges = all_edges() if self.guide is None else self.guide.edges(level.matches)
+            self.collector.collect(&self.pattern, level.occurrences, edges, 1)
         if self.pattern.length < self.limits.max_symbols:
             self.add_words(level, level + 1)
         if takes_inner_gap(&self.pattern, self.limits):

@@ -36,6 +36,7 @@ cdef class Guide:
         self.words_after.resize(nodes)
         cdef vector[int32_t] words_before = vector[int32_t](nodes)
         cdef vector[Step] unstarted
+        cdef uint64_t place
         with nogil:
             for node in reversed(range(nodes)):
                 for arc in range(self.arc_starts[node], self.arc_starts[node + 1]):
@@ -44,9 +45,8 @@ cdef class Guide:
                 for arc in range(self.arc_starts[node], self.arc_starts[node + 1]):
                     words_before[self.arc_ends[arc]] = max(words_before[self.arc_ends[arc]], words_before[node] + 1)
                 for leading in range(min(words_before[node], self.edge_gaps) + 1):
-                    unstarted.push_back(Step(
-                        GAP, <uint64_t>leading << LEADING_SHIFT | <uint64_t>node << NODE_SHIFT | leading * self.word_width
-                    ))
+                    place = <uint64_t>leading << LEADING_SHIFT | <uint64_t>node << NODE_SHIFT
+                    unstarted.push_back(Step(GAP, place + leading * self.word_width))
             self.over_word(all_of(&unstarted), &self.first_words)
 
     cdef int over_word(self, Matches matches, vector[Step]* steps) except -1 nogil:

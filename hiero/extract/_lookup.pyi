@@ -1,11 +1,14 @@
 from collections.abc import Sequence
 
-from hiero.extract._collector import Batch
+from hiero.extract._batch import Batch
 from hiero.extract._guide import Guide
 from hiero.extract.index import Segment
 from hiero.extract.settings import Settings
 
+class RuleCache:
+    def __init__(self, size: int = ...) -> None: ...
+
 class Lookup:
     def __init__(self, segments: Sequence[Segment], settings: Settings, words: list[int]) -> None: ...
-    def rules(self, guide: Guide) -> Batch: ...
+    def rules(self, guide: Guide, cache: RuleCache) -> Batch: ...
     def places(self, source: list[int], target: list[int]) -> list[tuple[int, int]]: ...

@@ -4,10 +4,59 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
+from hiero._core.table cimport Slot, Table, table_claim, table_find, table_reset
+from hiero.extract._batch cimport Batch
 from hiero.extract._collector cimport Collector, next_key
 from hiero.extract._guide cimport Guide, Matches, Step, all_of, take_word
 from hiero.extract._sampling cimport Sampler
-from hiero.extract._text cimport GAP, Occurrence, Pattern, pop_symbol, push_symbol, takes_inner_gap
+from hiero.extract._text cimport GAP, Occurrence, Pattern, all_edges, pop_symbol, push_symbol, takes_inner_gap
+
+cdef enum:
+    CACHE_SIZE = 600000  # rules and cores, at about 100 bytes each
+    WORTH_CACHING = 100  # occurrences of a core's rarest chunk
+
+cdef enum Presence:
+    UNKNOWN
+    ABSENT
+    PRESENT
+
+
+@cython.final
+cdef class RuleCache:
+    """The rules of cores made of frequent words, for any number of threads. It is emptied when it is full."""
+    cdef cython.pymutex lock
+    cdef Batch batch
+    cdef Table cores  # to a range of the batch's source sides, which ends at -1 if the core does not occur
+    cdef size_t size
+
+    def __cinit__(self, size_t size=CACHE_SIZE):
+        self.batch, self.size = Batch(), size
+        table_reset(&self.cores, 0)
+
+    cdef int fetch(self, uint64_t core, uint64_t edges, Batch rules) except -1 nogil:
+        """Return the core's Presence."""
+        cdef const Slot* slot
+        with self.lock:
+            slot = table_find(&self.cores, core)
+            if not slot:
+                return UNKNOWN
+            if slot.value.integers[1] < 0:
+                return ABSENT
+            rules.copy_from(self.batch, slot.value.integers[0], slot.value.integers[1], edges)
+        return PRESENT
+
+    cdef int keep(self, uint64_t core, bint is_present, Batch rules) except -1 nogil:
+        cdef Slot* slot
+        with self.lock:
+            if self.batch.rules.size() + self.cores.size > self.size:
+                self.batch.clear()
+                table_reset(&self.cores, 0)
+            first = self.batch.sources.size()
+            self.batch.copy_from(rules, 0, rules.sources.size(), all_edges())
+            slot = table_claim(&self.cores, core, 0)
+            slot.value.integers[0] = first
+            slot.value.integers[1] = <int32_t>self.batch.sources.size() if is_present else -1
+        return 0
 
 
 @cython.final
@@ -17,6 +66,8 @@ cdef class Lookup:
     cdef Collector collector
     cdef Sampler trained, added
     cdef Guide guide
+    cdef RuleCache cache
+    cdef Batch batch
     cdef Pattern pattern
     cdef vector[Occurrence] occurrences
     cdef vector[vector[Step]] steps  # by the pattern's length
@@ -28,11 +79,11 @@ cdef class Lookup:
         self.added = Sampler(self.collector, 1, segments[1].suffixes, 0, words)
         self.steps.resize(settings.max_symbols)
 
-    def rules(self, Guide guide):
-        self.guide = guide
+    def rules(self, Guide guide, RuleCache cache):
+        self.guide, self.cache, self.batch = guide, cache, Batch()
         with nogil:
             self.add_words(all_of(&guide.first_words))
-        return self.collector.batch
+        return self.batch
 
     def places(self, source, target):
         """The segment and the source position of each occurrence of a rule that is within the limits."""
@@ -59,17 +110,32 @@ cdef class Lookup:
         self.added.find(&self.pattern, &self.occurrences)
         return scale
 
+    cdef int add_rules(self, uint64_t edges) except -1 nogil:
+        """Add the pattern's rules to the batch, and return whether it occurs."""
+        cdef uint64_t core = 0
+        cdef int32_t symbol
+        for symbol in self.pattern.symbols[:self.pattern.length]:
+            core = next_key(core, symbol)
+        cdef int presence = self.cache.fetch(core, edges, self.batch)
+        if presence != UNKNOWN:
+            return presence == PRESENT
+        cdef double scale = self.find()
+        cdef bint caching = self.trained.rarest_count >= WORTH_CACHING
+        self.collector.batch.clear()
+        self.collector.collect(&self.pattern, self.occurrences, all_edges() if caching else edges, scale)
+        if caching:
+            self.cache.keep(core, not self.occurrences.empty(), self.collector.batch)
+        self.batch.copy_from(self.collector.batch, 0, self.collector.batch.sources.size(), edges)
+        return not self.occurrences.empty()
+
     cdef int add_words(self, Matches rest) except -1 nogil:
         cdef int32_t word
         cdef Matches matches
-        cdef double scale
         while rest.first < rest.end:
             word = rest.first.first
             matches = take_word(&rest, word)
             push_symbol(&self.pattern, word)
-            scale = self.find()
-            if not self.occurrences.empty():
-                self.collector.collect(&self.pattern, self.occurrences, self.guide.edges(matches), scale)
+            if self.add_rules(self.guide.edges(matches)):
                 self.lengthen(matches)
             pop_symbol(&self.pattern)
         return 0

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.extract._collector import Batch
+from hiero.extract._batch import Batch
 from hiero.extract._scoring import Scorer
 from hiero.grammar.grammar import GrammarBuilder
 from hiero.text.vocabulary import Vocabulary

@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 from hiero._core.arrays cimport address
 from hiero._core.scan cimport Text, text_size
-from hiero.extract._collector cimport Batch, CountedRule, SourceSide
+from hiero.extract._batch cimport Batch, CountedRule, SourceSide
 from hiero.extract._scoring cimport FEATURE_COUNT, Scorer
 from hiero.extract._text cimport MAX_SPAN
 from hiero.grammar.grammar cimport GrammarBuilder
@@ -92,10 +92,9 @@ cdef class Formatter:
 
     def __init__(self, Scorer scorer, source_words, target_words):
         self.scorer = scorer
-        self.source_words, self.target_words = Vocabulary(map(escape, source_words)), Vocabulary(map(escape, target_words))
-        self.longest_word = max(
-            np.diff(words.to_parts()["offsets"]).max(initial=len("[X,1]")) for words in (self.source_words, self.target_words)
-        )
+        sides = [Vocabulary(map(escape, words)) for words in (source_words, target_words)]
+        self.source_words, self.target_words = sides
+        self.longest_word = max([np.diff(words.to_parts()["offsets"]).max(initial=len("[X,1]")) for words in sides])
         cdef bytes text
         for feature, name in enumerate(list(DEFAULT_WEIGHTS)[:FEATURE_COUNT]):
             text = f" {name}=".encode()

@@ -29,6 +29,7 @@ cdef class Sampler:
     cdef const Limits* limits
     cdef short segment
     cdef size_t sample, most_visits
+    cdef size_t rarest_count  # in the last pattern
     cdef vector[Chunk] chunks  # the first is the empty chunk
     cdef Table chunk_numbers
     cdef uint8_t marks[MARKS]  # by a word's low bits: a bit's number for the wanted words, 0 for most others

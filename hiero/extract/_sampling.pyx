@@ -50,7 +50,7 @@ cdef class Sampler:
         cdef size_t visits = 0, most = min(chunk.count, self.most_visits), earlier = found.size(), block_end, hit
         cdef size_t hits[BLOCK]
         cdef int count
-        self.pattern, self.found = pattern, found
+        self.pattern, self.found, self.rarest_count = pattern, found, chunk.count
         while visits < most:
             if visits == chunk.visited.size():
                 visit_more(self, chunk)

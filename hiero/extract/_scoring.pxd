@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from hiero.extract._collector cimport Batch
+from hiero.extract._batch cimport Batch
 from hiero.extract._counts cimport Counts
 
 # In the order of features.DEFAULT_WEIGHTS.

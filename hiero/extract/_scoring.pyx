@@ -5,7 +5,7 @@ from libc.math cimport lgamma, log, log10f
 from libc.stdint cimport int32_t, uint64_t
 
 from hiero._core.table cimport Slot, hash_next, table_find, table_prefetch
-from hiero.extract._collector cimport CountedRule, SourceSide
+from hiero.extract._batch cimport CountedRule, SourceSide
 from hiero.extract._counts cimport PREFETCH_AHEAD
 
 # Counts of counts are kept up to this one, which also holds all that are greater.
@@ -50,7 +50,7 @@ cdef class Scorer:
         cdef const CountedRule* rule = &batch.rules[number]
         cdef const SourceSide* source = &batch.sources[rule.source]
         cdef const Slot* target
-        cdef double count = rule.count * <double>source.scale, target_count, target_sources = 0, smoothed
+        cdef double scale = source.scale, count = rule.count * scale, target_count, target_sources = 0, smoothed
         if self.estimating:
             target_count = estimate_target_count(self, batch.symbols.data() + rule.start, rule.length, count)
         else:
@@ -59,13 +59,13 @@ cdef class Scorer:
             target = table_find(&self.targets.table, rule.target_key)
             target_count, target_sources = target.value.integers[0], target.value.integers[1]
         if self.pruning and source.length > 1 and not rule.added:
-            if fisher_log_p(count, source.count * <double>source.scale, target_count, self.words) >= self.greatest_log_p:
+            if fisher_log_p(count, source.count * scale, target_count, self.words) >= self.greatest_log_p:
                 return False
         # Foster et al. 2006. Kneser-Ney's share for the lower order is the same in both directions.
         smoothed = rule.count - self.discounts[min(<size_t>rule.count, self.discounts.size() - 1)]
         smoothed += self.backoff * source.targets * target_sources
         values[<int>E_GIVEN_F] = log10f(smoothed / source.count)
-        values[<int>F_GIVEN_E] = log10f(smoothed * source.scale / target_count)
+        values[<int>F_GIVEN_E] = log10f(smoothed * scale / target_count)
         values[<int>LEX_E_GIVEN_F] = rule.target_score
         values[<int>LEX_F_GIVEN_E] = rule.source_score
         values[<int>COHERENCE] = log10f(<double>source.count / source.occurrences)

@@ -103,3 +103,7 @@ cdef inline int most_edge_gaps(const Limits* limits) noexcept nogil:
 cdef inline uint64_t edge_bit(int leading, int trailing) noexcept nogil:
     """Stands, in a set, for a source side with so many gaps before its first word and after its last."""
     return 1ULL << (leading * (MAX_GAPS + 1) + trailing)
+
+
+cdef inline uint64_t all_edges() noexcept nogil:
+    return ~0ULL

@@ -45,6 +45,7 @@ def project(source, links, link_starts, int max_span):
     cdef const int32_t* linked = <const int32_t*>address(links, np.int32)
     cdef const int32_t* starts = <const int32_t*>address(link_starts, np.int32)
     cdef int32_t size = len(source), target_size = len(link_starts) - 1, i, j, low, high, link_count
+    cdef bint agrees
     cdef vector[int32_t] fertility = vector[int32_t](size)
     with nogil:
         for i in range(size):
@@ -63,7 +64,8 @@ def project(source, links, link_starts, int max_span):
                     break
                 # The two spans agree with the alignment if no other links reach the target's.
                 link_count += fertility[j]
-                out[i].phrases |= <uint64_t>((fertility[j] > 0) & (link_count == starts[high + 1] - starts[low])) << (j - i)
+                agrees = link_count == starts[high + 1] - starts[low]
+                out[i].phrases |= <uint64_t>(agrees & (fertility[j] > 0)) << (j - i)
     return projections
 
 

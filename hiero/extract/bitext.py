@@ -1,7 +1,7 @@
 """An aligned corpus, laid out for extraction. _text.pxd says what the arrays hold."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -69,7 +69,7 @@ class Bitext:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        return cls(**parts | {"lexicon": Counts.from_parts(parts["lexicon"])})
+        return replace(cls(**parts), lexicon=Counts.from_parts(parts["lexicon"]))
 
 
 def log_summary(corpus: AlignedCorpus) -> None:
@@ -92,7 +92,8 @@ def _lay_out(corpus: Corpus, kept: NDArray[np.bool_]) -> tuple[Integers, Integer
 
 
 def _keys(high: Integers | int, low: Integers | int) -> NDArray[np.uint64]:
-    return np.asarray(high, np.uint64) << np.uint64(32) | np.asarray(low, np.uint64)
+    keys: NDArray[np.uint64] = np.asarray(high, np.uint64) << np.uint64(32) | np.asarray(low, np.uint64)
+    return keys
 
 
 def _score_words(

@@ -12,7 +12,7 @@ from hiero import store
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.extract._counts import Counts
 from hiero.extract._guide import Guide
-from hiero.extract._lookup import Lookup
+from hiero.extract._lookup import Lookup, RuleCache
 from hiero.extract._output import LABEL, add_rules, new_builder
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
@@ -45,19 +45,13 @@ class Segment:
     bitext: Bitext
     suffixes: Integers
 
-    @classmethod
-    def build(cls, corpus: AlignedCorpus, settings: Settings, earlier: Counts | None = None) -> Self:
-        bitext = Bitext.build(corpus, settings.max_span, earlier)
-        suffixes = sort_suffixes(bitext.source, settings.max_symbols)
-        return cls(corpus.source.vocabulary, corpus.target.vocabulary, bitext, suffixes)
-
     def to_parts(self) -> Parts:
         return {name: part if name == "suffixes" else part.to_parts() for name, part in vars(self).items()}
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        words = (Vocabulary.from_parts(parts[name]) for name in ("source_words", "target_words"))
-        return cls(next(words), next(words), Bitext.from_parts(parts["bitext"]), parts["suffixes"])
+        source_words, target_words = (Vocabulary.from_parts(parts[name]) for name in ("source_words", "target_words"))
+        return cls(source_words, target_words, Bitext.from_parts(parts["bitext"]), parts["suffixes"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,13 +93,13 @@ class Index:
         return Vocabulary(DEFAULT_WEIGHTS)
 
     def rules_for(self, sentence: Lattice, max_span: int | None = None) -> Grammar:
-        """The rules that match at most `max_span` words of the input: by default, the index's own limit."""
+        """The rules that match at most `max_span` words of the input; for None or 0, the index's own limit."""
         max_span = max_span or self.settings.max_span
         latest = self._segments[1]
         arcs = [(arc.start, arc.end, arc.word) for arc in sentence.arcs if arc.word is not None]
         words = [latest.source_words.find(word) for _, _, word in arcs]
         guide = Guide([arc[0] for arc in arcs], [arc[1] for arc in arcs], words, self.settings, max_span)
-        batch = Lookup(self._segments, self.settings, words).rules(guide)
+        batch = Lookup(self._segments, self.settings, words).rules(guide, self._cache)
         builder = new_builder(DEFAULT_WEIGHTS)
         add_rules(builder, batch, self._scorer, latest.source_words, latest.target_words)
         pair = self._added_by_source.get(tuple(word for _, _, word in arcs))
@@ -153,11 +147,17 @@ class Index:
         source = _renumbered(self.added.source, self.trained.source_words)
         target = _renumbered(self.added.target, self.trained.target_words)
         added = AlignedCorpus(source, target, self.added.alignment)
-        return self.trained, Segment.build(added, self.settings, self.trained.bitext.lexicon)
+        bitext = Bitext.build(added, self.settings.max_span, self.trained.bitext.lexicon)
+        suffixes = sort_suffixes(bitext.source, self.settings.max_symbols)
+        return self.trained, Segment(source.vocabulary, target.vocabulary, bitext, suffixes)
 
     @cached_property
     def _added_by_source(self) -> dict[tuple[str, ...], int]:
         return {tuple(source): number for number, source in enumerate(self.added.source) if source}
+
+    @cached_property
+    def _cache(self) -> RuleCache:
+        return RuleCache()
 
     @cached_property
     def _scorer(self) -> Scorer:

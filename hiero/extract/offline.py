@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.align.links import AlignedCorpus
-from hiero.extract._collector import Batch
+from hiero.extract._batch import Batch
 from hiero.extract._counts import Counts
 from hiero.extract._growth import grow_rules
 from hiero.extract._guide import Guide

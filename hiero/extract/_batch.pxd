@@ -1,0 +1,45 @@
+# Rules that are counted but not yet scored. The rules of a source side follow one another.
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+cdef struct SourceSide:
+    size_t start  # in the batch's symbols
+    size_t first_rule
+    size_t end_rule
+    uint64_t edge  # its `edge_bit`
+    int32_t length
+    int32_t gaps
+    int32_t occurrences  # of its core, whether or not they yield a rule
+    int32_t count  # the sum of its rules' counts, before any is pruned
+    int32_t targets  # the number of its rules, likewise
+    float scale  # how many occurrences in the corpus each one that was read stands for
+
+cdef struct CountedRule:
+    uint64_t target_key
+    size_t start  # of the target side, in the batch's symbols
+    size_t links_start  # in the batch's links
+    uint32_t source
+    int32_t count
+    float source_score  # log10 of the lexical weights
+    float target_score
+    uint16_t links_size
+    uint8_t length
+    uint8_t unaligned_source
+    uint8_t unaligned_target
+    uint8_t swapped
+    uint8_t added
+
+
+cdef class Batch:
+    cdef vector[SourceSide] sources
+    cdef vector[CountedRule] rules
+    cdef vector[int32_t] symbols
+    cdef string links
+    # All that is kept when only counting:
+    cdef vector[uint64_t] target_keys
+    cdef vector[int32_t] counts
+
+    cdef void clear(self) noexcept nogil
+    cdef int copy_from(self, Batch other, size_t first_source, size_t end_source, uint64_t edges) except -1 nogil

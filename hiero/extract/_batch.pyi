@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Batch:
+    def targets(self) -> NDArray[np.uint64]: ...
+    def census(self) -> tuple[NDArray[np.uint64], NDArray[np.int32]]: ...
