@@ -1,9 +1,10 @@
 """cdec's rule format: `[X] ||| ne [X,1] pas ||| not [X,1] ||| Name=value ... ||| 0-0 2-0`."""
 
 cimport cython
-from libc.string cimport memchr, memcmp
+from libc.string cimport memcmp
 
 from hiero._core.scan cimport is_space, next_line, next_token, parse_index, parse_real, text_of, text_size, text_string
+from hiero.grammar._syntax cimport is_bracketed, is_separator, needs_escape, next_in_field, parse_link
 
 from hiero.errors import InputError
 
@@ -12,30 +13,14 @@ cdef enum:
     UNNUMBERED = 0
 
 
-cdef inline bint _is_separator(Text token) noexcept:
-    return text_size(token) == 3 and memcmp(token.start, b"|||", 3) == 0
-
-
-cdef inline bint _is_bracketed(Text token) noexcept:
-    return text_size(token) >= 2 and token.start[0] == c'[' and (token.end - 1)[0] == c']'
-
-
-cdef inline bint _next_in_field(Text* line, Text* token) noexcept:
-    return next_token(line, token) and not _is_separator(token[0])
-
-
 cdef inline Text _unescaped(Text token) noexcept:
-    cdef Text bare = token
-    while bare.start < bare.end and bare.start[0] == c'\\':
-        bare.start += 1
-    if bare.start > token.start and (_is_separator(bare) or _is_bracketed(bare)):
-        token.start += 1
+    token.start += token.start[0] == c'\\' and needs_escape(token)
     return token
 
 
 cdef inline int64_t _parse_gap(Text token, Text* label) noexcept:
     """The number in `[X,1]`, UNNUMBERED for `[X]`, or -1 for anything else."""
-    if not _is_bracketed(token):
+    if not is_bracketed(token):
         return -1
     cdef const char* at = token.start + 1
     while at[0] != c',' and at[0] != c'[' and at[0] != c']':
@@ -48,8 +33,8 @@ cdef inline int64_t _parse_gap(Text token, Text* label) noexcept:
 
 @cython.final
 cdef class RuleParser:
-    def __init__(self, path):
-        self.path, self.builder = path, GrammarBuilder()
+    def __init__(self, path, GrammarBuilder builder=None):
+        self.path, self.builder = path, builder or GrammarBuilder()
 
     def parse_block(self, int64_t first_line, bytes block):
         cdef Text rest = text_of(block), line
@@ -88,12 +73,12 @@ cdef class RuleParser:
         if _parse_gap(token, &label) != UNNUMBERED:
             self.fail("a rule starts with a label such as [X], not '{}'", token)
         cdef int32_t left_side = self.builder.labels.add_text(label)
-        if not next_token(line, &token) or not _is_separator(token):
+        if not next_token(line, &token) or not is_separator(token):
             self.fail("expected ||| after the label, not '{}'", token)
         self.source.clear()
         self.gap_numbers.clear()
         self.gap_labels.clear()
-        while _next_in_field(line, &token):
+        while next_in_field(line, &token):
             if self.source.size() == MOST_SYMBOLS:
                 self.fail(f"a source side has at most {<int>MOST_SYMBOLS} symbols", token)
             number = _parse_gap(token, &label)
@@ -107,7 +92,7 @@ cdef class RuleParser:
             self.gap_numbers.push_back(number)
             self.gap_labels.push_back(self.builder.labels.add_text(label))
             self.source.push_back(~self.gap_labels.back())
-        if not _is_separator(token):
+        if not is_separator(token):
             self.fail("the rule has no target side", token)
         if self.source.empty():
             self.fail("the source side is empty", token)
@@ -121,7 +106,7 @@ cdef class RuleParser:
         cdef bint labelled
         self.target.clear()
         self.gap_used.assign(self.gap_numbers.size(), False)
-        while _next_in_field(line, &token):
+        while next_in_field(line, &token):
             number = _parse_gap(token, &label)
             labelled = number != UNNUMBERED
             if not labelled:
@@ -147,7 +132,7 @@ cdef class RuleParser:
         cdef float value
         self.features.clear()
         self.values.clear()
-        while _next_in_field(line, &token):
+        while next_in_field(line, &token):
             value_start = token.end
             while value_start > token.start and (value_start - 1)[0] != c'=':
                 value_start -= 1
@@ -166,14 +151,10 @@ cdef class RuleParser:
 
     cdef int parse_alignment(self, Text line, Text* links) except -1:
         cdef Text token
-        cdef const char* dash
-        cdef int64_t source_place, target_place
+        cdef int64_t source_place = 0, target_place = 0
         links[0] = Text(line.start, line.start)
-        while _next_in_field(&line, &token):
-            dash = <const char*>memchr(token.start, c'-', text_size(token))
-            source_place = parse_index(Text(token.start, dash)) if dash else -1
-            target_place = parse_index(Text(dash + 1, token.end)) if dash else -1
-            if source_place < 0 or target_place < 0:
+        while next_in_field(&line, &token):
+            if not parse_link(token, &source_place, &target_place):
                 self.fail("'{}' is not a link such as 0-1", token)
             if <size_t>source_place >= self.source.size() or <size_t>target_place >= self.target.size():
                 self.fail("the link {} is out of range", token)

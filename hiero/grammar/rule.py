@@ -26,6 +26,11 @@ def escape(word: str) -> str:
     return "\\" + word if _NEEDS_ESCAPE.fullmatch(word) else word
 
 
+def spell_label(name: str) -> str:
+    """A treebank's or a peer's label, without the characters that the format keeps for itself."""
+    return name.replace(",", "COMMA").replace("[", "LSB").replace("]", "RSB").replace("|", "BAR")
+
+
 def format_features(features: Mapping[str, float]) -> str:
     return " ".join(f"{name}={value:.7g}" for name, value in features.items())
 

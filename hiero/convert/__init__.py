@@ -1,0 +1,1 @@
+"""Models of Moses and Joshua, read and written so that derivations keep their scores."""

@@ -1,0 +1,13 @@
+from collections.abc import Sequence
+
+from hiero.convert.tables import Form
+from hiero.grammar.grammar import Grammar
+
+class Exporter:
+    @property
+    def scales(self) -> list[float]: ...
+    def __init__(
+        self, grammar: Grammar, form: Form, words: Sequence[str], marked: Sequence[bool] | None = None
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def format(self, first: int, count: int) -> bytes: ...

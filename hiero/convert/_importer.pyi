@@ -1,0 +1,10 @@
+from collections.abc import Callable
+
+from hiero.convert.tables import Table
+from hiero.text.vocabulary import Vocabulary
+
+class Importer:
+    @property
+    def features(self) -> Vocabulary: ...
+    def __init__(self, table: Table, relabel: Callable[[str], str], is_glue: bool = False) -> None: ...
+    def convert_block(self, first_line: int, block: bytes) -> bytes: ...
