@@ -17,6 +17,7 @@ from hiero.context.models import ContextModel, context_from_parts, context_to_pa
 from hiero.extract import features as extracted
 from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.forest import Forest
+from hiero.forest.graph import Graph
 from hiero.forest.nbest import NBest
 from hiero.forest.scoring import LANGUAGE_MODEL, SOURCE_WORD_PENALTY, WORD_PENALTY, Scoring, unknown_words_feature
 from hiero.grammar._pass_through import pass_through_grammar
@@ -26,10 +27,13 @@ from hiero.grammar.reader import read_grammar
 from hiero.lm.model import LanguageModel
 from hiero.lm.reader import lm_from_parts, load_lm
 from hiero.parallel import ordered_map
+from hiero.reordering import features as phrase_order
+from hiero.reordering.model import ReorderingModel
 from hiero.search.cube import CubePruner
-from hiero.search.effort import EXHAUSTIVE, effort_for
+from hiero.search.effort import EXHAUSTIVE, effort_for, stack_effort_for
 from hiero.search.ranking import Ranking
 from hiero.search.settings import SearchSettings
+from hiero.search.stack import StackSearch
 from hiero.store import Parts
 from hiero.text.files import FilePath, split_tokens
 from hiero.text.lattice import COST, Lattice
@@ -46,9 +50,11 @@ DEFAULT_WEIGHTS = {
     COST: 0.5,
     **extracted.DEFAULT_WEIGHTS,
     **CONTEXT_WEIGHTS,
+    **phrase_order.DEFAULT_WEIGHTS,
 }
 
 Sentence = str | Sequence[str] | Lattice  # a string is split at spaces
+_Scores = NDArray[np.float32] | None  # of each chart edge's context features
 
 
 def default_weights(features: Collection[str]) -> dict[str, float]:
@@ -78,7 +84,7 @@ class Parse:
 
 class _Workspace(threading.local):
     def __init__(self) -> None:
-        self.pruner = CubePruner()
+        self.pruner, self.stacks = CubePruner(), StackSearch()
 
 
 _workspace = _Workspace()
@@ -95,11 +101,16 @@ class Decoder:
         settings: SearchSettings | None = None,
         contexts: Sequence[ContextModel] = (),
         rankings: Mapping[Grammar, Ranking] | None = None,
+        reordering: ReorderingModel | None = None,
     ) -> None:
-        """Several language models go by the names of their features. `rankings` are any made under these weights."""
-        self.grammars, self.contexts = tuple(grammars), tuple(contexts)
+        """Several language models go by the names of their features. `rankings` are any made under these weights.
+
+        Only a stack search uses a `reordering` model.
+        """
+        self.grammars, self.contexts, self.reordering = tuple(grammars), tuple(contexts), reordering
         self._context_names = [name for context in contexts for name in context.features]
         self.settings = settings or SearchSettings()
+        self._order_names = phrase_order.names(reordering is not None) if self.settings.search == "stack" else []
         models = {LANGUAGE_MODEL: lm} if isinstance(lm, LanguageModel) else dict(lm or {})
         self.features = self._feature_names(models)
         if weights is None:
@@ -114,11 +125,8 @@ class Decoder:
     def _feature_names(self, models: Iterable[str]) -> list[str]:
         names = [name for model in models for name in (model, unknown_words_feature(model))]
         names += [WORD_PENALTY, *[GLUE] * self.settings.glue, *[PASS_THROUGH] * self.settings.pass_through]
-        return list(
-            dict.fromkeys(
-                [*names, *self._context_names, *(name for grammar in self.grammars for name in grammar.features)]
-            )
-        )
+        names += [*self._context_names, *self._order_names]
+        return list(dict.fromkeys([*names, *(name for grammar in self.grammars for name in grammar.features)]))
 
     def _scoring(self, weights: Weights, models: Mapping[str, LanguageModel]) -> Scoring:
         check_weights(weights)
@@ -143,7 +151,9 @@ class Decoder:
     def with_settings(self, **changes: Any) -> Self:
         """The same model under other `SearchSettings`."""
         settings = replace(self.settings, **changes)
-        return type(self)(self.grammars, self.scoring.models, self.weights, settings, self.contexts, self._rankings)
+        return type(self)(
+            self.grammars, self.scoring.models, self.weights, settings, self.contexts, self._rankings, self.reordering
+        )
 
     def best_rules(self, grammar: Grammar, count: int) -> list[int]:
         """The numbers of the rules of one of the grammars that a `max_targets` of `count` would keep."""
@@ -168,14 +178,31 @@ class Decoder:
             parse.rankings[grammar] = Ranking(grammar, self.scoring, parse.rankings.get(grammar))
         rankings = [self._rankings.get(grammar) or parse.rankings[grammar] for grammar in parse.chart.grammars]
         scoring = Scoring(self.weights, {}) if exhaustive else self.scoring
+        scores = None
+        if parse.context_values is not None:
+            weights = np.array([scoring.weight(name) for name in self._context_names], np.float32)
+            scores = np.einsum("ij,j", parse.context_values, weights)
+        search = self._search_stacks if self.settings.search == "stack" else self._search_chart
+        return Forest(search(parse, rankings, scoring, scores), self.scoring)
+
+    def _search_chart(self, parse: Parse, rankings: list[Ranking], scoring: Scoring, scores: _Scores) -> Graph:
         effort = effort_for(self.settings.pop_limit, scoring.unit) if scoring.models else EXHAUSTIVE
-        values, scores = parse.context_values, None
-        if values is not None:
-            scores = np.einsum("ij,j", values, np.array([scoring.weight(n) for n in self._context_names], np.float32))
         graph = _workspace.pruner.search(parse.chart, rankings, scoring, scores, effort, self.settings.max_targets)
-        if values is not None:
-            graph.context_names, graph.context_values = self._context_names, values
-        return Forest(graph, self.scoring)
+        if parse.context_values is not None:
+            graph.context_names, graph.context_values = self._context_names, parse.context_values
+        return graph
+
+    def _search_stacks(self, parse: Parse, rankings: list[Ranking], scoring: Scoring, scores: _Scores) -> Graph:
+        effort = stack_effort_for(self.settings.pop_limit, scoring.unit) if scoring.models else EXHAUSTIVE
+        graph, origins = _workspace.stacks.search(
+            parse.chart, rankings, scoring, scores, effort, self.settings, self.reordering
+        )
+        if origins is not None:
+            graph.context_names = [*self._order_names, *self._context_names]
+            if parse.context_values is not None:
+                own = parse.context_values[origins] * (origins >= 0)[:, None]
+                graph.context_values = np.hstack([graph.context_values, own])
+        return graph
 
     def translate(self, sentence: Sentence) -> Translation | None:
         """The best translation, or None if there is no derivation."""
@@ -213,11 +240,13 @@ class Decoder:
         lm: FilePath | None = None,
         weights: FilePath | None = None,
         settings: SearchSettings | None = None,
+        reordering: FilePath | None = None,
     ) -> Self:
         """A grammar is a text file, an index, or a packed model, whose grammars are taken."""
         values = None if weights is None else read_weights(weights)
         sources = [source for path in grammars for source in _load_rule_sources(path)]
-        return cls(sources, None if lm is None else load_lm(lm), values, settings)
+        orientations = None if reordering is None else ReorderingModel.load(reordering)
+        return cls(sources, None if lm is None else load_lm(lm), values, settings, reordering=orientations)
 
     def save(self, folder: FilePath) -> None:
         store.save(folder, KIND, self.to_parts())
@@ -237,6 +266,7 @@ class Decoder:
             ],
             "models": {name: model.to_parts() for name, model in self.scoring.models.items()},
             "contexts": [context_to_parts(context) for context in self.contexts],
+            "reordering": self.reordering and self.reordering.to_parts(),
             "weights": dict(self.weights),
             "settings": asdict(self.settings),
         }
@@ -251,7 +281,9 @@ class Decoder:
             if isinstance(source, Grammar)
         }
         contexts = [context_from_parts(context) for context in parts["contexts"]]
-        return cls(sources, models, parts["weights"], SearchSettings(**parts["settings"]), contexts, rankings)
+        reordering = ReorderingModel.from_parts(parts["reordering"]) if parts.get("reordering") else None
+        settings = SearchSettings(**parts["settings"])
+        return cls(sources, models, parts["weights"], settings, contexts, rankings, reordering)
 
 
 def _rule_source(parts: Parts) -> RuleSource:

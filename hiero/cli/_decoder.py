@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
-from hiero.search.settings import SearchSettings
+from hiero.search.settings import Constraint, Search, SearchSettings
 
 if TYPE_CHECKING:
     from hiero.decoder import Decoder
@@ -39,6 +39,12 @@ _OPTIONS = [
     _setting("pass-through", "Let any input word be copied."),
     _setting("glue", "Let phrases be joined from left to right."),
     _setting("goal", "The label that must cover the input.", metavar="LABEL"),
+    _setting(
+        "search", "Hierarchical, or phrase-based with the rules that have no gaps.", type=click.Choice(get_args(Search))
+    ),
+    _setting("distortion-limit", "Stack search: the longest jump; 0 is monotone.", type=click.IntRange(min=0)),
+    _setting("constraint", "Stack search: the orders allowed.", type=click.Choice(get_args(Constraint))),
+    click.option("--reordering", metavar="DIR", help="Stack search: a model from hiero reordering."),
 ]
 
 
@@ -50,19 +56,28 @@ def decoder_options(command: Command) -> Command:
 
 
 def load_decoder(
-    grammar: tuple[str, ...], lm: str | None, weights: str | None, model: str | None, **settings: Any
+    grammar: tuple[str, ...],
+    lm: str | None,
+    weights: str | None,
+    model: str | None,
+    reordering: str | None,
+    **settings: Any,
 ) -> "Decoder":
     from hiero.decoder import Decoder
     from hiero.weights import read_weights
 
-    if bool(grammar) == bool(model) or (model and lm):
-        raise click.UsageError("give either --grammar, with any --lm, or --model")
+    if bool(grammar) == bool(model) or (model and (lm or reordering)):
+        raise click.UsageError("give either --grammar, with any --lm and --reordering, or --model")
     changes = {name: value for name, value in settings.items() if value is not None}
     if model:
         decoder = Decoder.load(model)
         decoder = decoder.with_settings(**changes) if changes else decoder
-        return decoder.with_weights(read_weights(weights)) if weights else decoder
-    return Decoder.from_files(grammar, lm, weights, SearchSettings(**changes))
+        decoder = decoder.with_weights(read_weights(weights)) if weights else decoder
+    else:
+        decoder = Decoder.from_files(grammar, lm, weights, SearchSettings(**changes), reordering)
+    if decoder.settings.search != "stack" and (reordering or changes.keys() & {"distortion_limit", "constraint"}):
+        raise click.UsageError("--distortion-limit, --constraint and --reordering need --search stack")
+    return decoder
 
 
 def warn_of_weights(names: list[str]) -> None:

@@ -3,8 +3,8 @@
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero._core.table cimport pair_key
-from hiero.lm.scorer cimport NO_WORDS, Fragment, Scorer, append_fragment
+from hiero._core.table cimport hash_next, pair_key
+from hiero.lm.scorer cimport NO_WORDS, Fragment, Scorer, append_fragment, append_word, empty_fragment, scorer_reset
 
 cdef enum:
     JOIN_BITS = 12
@@ -29,6 +29,15 @@ cdef inline int joiner_clear(Joiner* joiner, float weight) except -1 nogil:
     return 0
 
 
+cdef inline int joiners_reset(vector[Joiner]& joiners, scoring) except -1:
+    """Make one for each language model."""
+    joiners.resize(len(scoring.models))
+    for number, (name, model) in enumerate(scoring.models.items()):
+        scorer_reset(&joiners[number].scorer, model, 4096)
+        joiner_clear(&joiners[number], scoring.weight(name))
+    return 0
+
+
 cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment* result, float* score) except -1 nogil:
     """Set `result` to the two fragments as one, and add the weighted change in log probability to `score`."""
     # An open left state is the whole string, so it fixes the right state. A closed one takes no part.
@@ -43,3 +52,22 @@ cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment*
     result.right = later.right if known.result.right == UNCHANGED else known.result.right
     score[0] += known.change
     return 0
+
+
+cdef inline int end_sentence(vector[Joiner]& joiners, Fragment* state, float* score) except -1 nogil:
+    """Add each model's weighted score of `</s>`. After it, all states are the same."""
+    cdef float change
+    cdef size_t model
+    for model in range(joiners.size()):
+        change = 0
+        append_word(&joiners[model].scorer, state + model, joiners[model].scorer.end_word, &change)
+        score[0] += joiners[model].weight * change
+        state[model] = empty_fragment()
+    return 0
+
+
+cdef inline uint64_t hash_state(uint64_t key, const Fragment* state, size_t models) noexcept nogil:
+    cdef size_t model
+    for model in range(models):
+        key = hash_next(key, pair_key(state[model].left, state[model].right))
+    return key

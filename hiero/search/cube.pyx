@@ -2,23 +2,23 @@
 
 An edge's cube has an axis for its rules and one for each tail's hypotheses, all sorted. The cube is walked depth first
 in target order, so the joins of a prefix are scored once for all its endings, and a bad join cuts them all off.
-Two thresholds stand in for the usual queue: the *floor* follows the node's best hypothesis, and the *gate* is the
-worst estimate among as many of the best corners as the node may pop.
+The thresholds of _beam.pxd stand in for the usual queue.
 """
 
 cimport cython
 from libc.math cimport INFINITY, exp2
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
-from libcpp.algorithm cimport nth_element, sort
+from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from hiero._chart cimport Chart, ChartEdge
 from hiero._core.arrays cimport address, prefetch
 from hiero._core.heap cimport key_index, key_score, rank_key
-from hiero._core.table cimport Table, hash_next, pair_key, table_claim, table_reset
+from hiero._core.table cimport Table, pair_key, table_claim, table_reset
 from hiero.forest.graph cimport Edge, Graph, Targets
-from hiero.lm.scorer cimport Fragment, append_word, empty_fragment, scorer_reset, sentence_start
-from hiero.search._joins cimport Joiner, join, joiner_clear
+from hiero.lm.scorer cimport Fragment, empty_fragment, sentence_start
+from hiero.search._beam cimport Beam, beam_admits, beam_open, beam_pop
+from hiero.search._joins cimport Joiner, end_sentence, hash_state, join, joiners_reset
 from hiero.search._pieces cimport NO_MORE_PIECES, Pieces, pieces_clear, pieces_of
 from hiero.search._slack cimport Outlook
 from hiero.search.ranking cimport RankedGroup, RankedRules, Ranking, join_gain
@@ -64,9 +64,7 @@ cdef class CubePruner:
 
     # The chart node being filled.
     cdef bint at_goal
-    cdef float spread, floor, gate
-    cdef size_t pop_limit
-    cdef vector[float] popped  # estimates, negated
+    cdef Beam node_beam
     cdef Table by_state
     cdef vector[uint64_t] order
 
@@ -112,10 +110,8 @@ cdef class CubePruner:
         for ranking in rankings:
             self.rankings.push_back(ranking.view)
         self.models, self.join_gain = len(scoring.models), 0
-        self.joiners.resize(self.models)
-        for number, (name, model) in enumerate(scoring.models.items()):
-            scorer_reset(&self.joiners[number].scorer, model, 4096)
-            joiner_clear(&self.joiners[number], scoring.weight(name))
+        joiners_reset(self.joiners, scoring)
+        for number in range(self.models):
             self.join_gain += join_gain() * self.joiners[number].weight
         return 0
 
@@ -156,10 +152,8 @@ cdef class CubePruner:
         cdef const ChartEdge* edge
         cdef uint64_t key
         self.at_goal = node + 1 == self.chart.node_count
-        self.spread = (self.beam - slack) * (ANCHORED_SPREAD if self.outlook.nodes[node].anchored else SPREAD)
-        self.pop_limit = <size_t>min(self.pops * exp2(-slack / self.halving), 1e15) + 1
-        self.floor = self.gate = -INFINITY
-        self.popped.clear()
+        cdef float spread = (self.beam - slack) * (ANCHORED_SPREAD if self.outlook.nodes[node].anchored else SPREAD)
+        beam_open(&self.node_beam, spread, self.margin, self.pops * exp2(-slack / self.halving))
         table_reset(&self.by_state, 16)
 
         self.order.clear()
@@ -171,13 +165,13 @@ cdef class CubePruner:
                 self.order.push_back(~rank_key(estimate + self.best_of_tails(edge), number))
         sort(self.order.begin(), self.order.end())
         for key in self.order:
-            if key_score(~key) + self.margin < self.floor:
+            if key_score(~key) + self.margin < self.node_beam.floor:
                 break
             self.walk_cube(node, key_index(~key))
 
         self.order.clear()
         for number in range(first_hypothesis, self.scores.size()):
-            if self.scores[number] >= self.floor:
+            if self.scores[number] >= self.node_beam.floor:
                 self.order.push_back(~rank_key(self.scores[number], number))
         if self.order.empty():
             _refuse("scores overflow; the weights or feature values are too large")
@@ -186,17 +180,6 @@ cdef class CubePruner:
         for key in self.order:
             self.ranked.push_back(Ranked(key_score(~key), key_index(~key)))
         return 0
-
-    cdef inline int pop(self, float estimate) except -1 nogil:
-        """Return whether to try a corner of a cube."""
-        if estimate + self.margin < self.floor or estimate <= self.gate:
-            return False
-        self.popped.push_back(-estimate)
-        if 2 * self.popped.size() > 3 * self.pop_limit:
-            nth_element(self.popped.begin(), self.popped.begin() + (self.pop_limit - 1), self.popped.end())
-            self.popped.resize(self.pop_limit)
-            self.gate = -self.popped.back()
-        return True
 
     cdef int walk_cube(self, int32_t node, uint32_t number) except -1 nogil:
         cdef const ChartEdge* edge = &self.chart.edges[number]
@@ -215,7 +198,7 @@ cdef class CubePruner:
         for rank in range(group.first, min(<size_t>group[1].first, group.first + self.max_targets)):
             own = ranking.rules[rank].estimate if self.models else ranking.rules[rank].score
             own += self.outlook.edges[number].input_score
-            if not self.pop(own + below):
+            if not beam_pop(&self.node_beam, own + below):
                 break
             self.edge.rule = ranking.rules[rank].rule
             pieces = pieces_of(
@@ -257,7 +240,7 @@ cdef class CubePruner:
         cdef Ranked choice
         for rank in range(stretch.first, stretch.last):
             choice = self.ranked[rank]
-            if rank > stretch.first and not self.pop(own + others + choice.score):
+            if rank > stretch.first and not beam_pop(&self.node_beam, own + others + choice.score):
                 break
             self.chosen[~piece[0]] = choice.hypothesis
             joined = own
@@ -266,22 +249,14 @@ cdef class CubePruner:
         return 0
 
     cdef int add_hypothesis(self, Fragment* state, float own, float below) except -1 nogil:
-        cdef uint64_t key = 0
-        cdef float change
         cdef size_t model
         cdef int32_t i
-        for model in range(self.models if self.at_goal else 0):
-            change = 0
-            append_word(&self.joiners[model].scorer, state + model, self.joiners[model].scorer.end_word, &change)
-            own += self.joiners[model].weight * change
-            state[model] = empty_fragment()
+        if self.at_goal:
+            end_sentence(self.joiners, state, &own)
         cdef float score = own + below
-        if score < self.floor:
+        if not beam_admits(&self.node_beam, score):
             return 0
-        self.floor = max(self.floor, score - self.spread)
-
-        for model in range(self.models):
-            key = hash_next(key, pair_key(state[model].left, state[model].right))
+        cdef uint64_t key = hash_state(0, state, self.models)
         cdef size_t hypothesis = table_claim(&self.by_state, key, self.scores.size()).value.integer
         if hypothesis == self.scores.size():
             self.scores.push_back(score)

@@ -18,7 +18,17 @@ _POPS_PER_UNIT = 4  # a pop here is a corner tried, which is cheaper than a hypo
 _OPENING = 2000  # the pop limit from which the beams open without bound
 
 
+def _opened(pop_limit: int, unit: float) -> float:
+    return unit * (1 + (pop_limit / _OPENING) ** 2)
+
+
+def stack_effort_for(pop_limit: int, unit: float) -> Effort:
+    """Every stack has the whole beam and all the pops."""
+    unit = _opened(pop_limit, unit)
+    return Effort((0.8 + 0.8 * math.log(pop_limit)) * unit, _POPS_PER_UNIT * pop_limit, UNLIMITED, 1.0 * unit)
+
+
 def effort_for(pop_limit: int, unit: float) -> Effort:
-    unit *= 1 + (pop_limit / _OPENING) ** 2
+    unit = _opened(pop_limit, unit)
     beam = 1.3 + 1.2 * math.log(pop_limit)
     return Effort(beam * unit, _POPS_PER_UNIT * pop_limit, 1.5 * unit, 1.4 * unit)

@@ -1,0 +1,1 @@
+"""The lexicalised reordering model of phrase-based search."""

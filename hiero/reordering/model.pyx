@@ -1,0 +1,47 @@
+"""The table of orientation probabilities; model.pxd has the terms."""
+
+cimport cython
+
+from hiero._core.table cimport hash_bytes, table_view
+
+from hiero import store
+from hiero.reordering.features import ORIENTATION_FEATURES
+
+KIND = "reordering model"
+
+
+@cython.final
+cdef class ReorderingModel:
+    """It never changes, and any number of threads may share it."""
+
+    def __init__(self, slots, uint64_t unseen):
+        self.slots, self.unseen.packed = slots, unseen
+        table_view(&self.table, slots)
+
+    def log_probabilities(self, source, target):
+        """The value of each orientation feature for a phrase pair, given as two sequences of words."""
+        cdef Costs costs = costs_of(self, phrase_pair_key(_hash_words(source), _hash_words(target)))
+        return {name: log_probability(costs, value) for value, name in enumerate(ORIENTATION_FEATURES)}
+
+    def save(self, folder):
+        store.save(folder, KIND, self.to_parts())
+
+    @staticmethod
+    def load(folder):
+        return ReorderingModel.from_parts(store.load(folder, KIND)[1])
+
+    def to_parts(self):
+        return {"slots": self.slots, "unseen": self.unseen.packed}
+
+    @staticmethod
+    def from_parts(parts):
+        return ReorderingModel(**parts)
+
+
+cdef uint64_t _hash_words(words) except? 0:
+    cdef uint64_t state = 0
+    cdef bytes spelling
+    for word in words:
+        spelling = word.encode()
+        state = hash_next(state, hash_bytes(spelling, len(spelling)))
+    return state
