@@ -28,6 +28,7 @@ class Tree:
     children: Sequence["Tree"]  # one for each gap, in source order
     arcs: Sequence[Arc]  # one for each of the rule's source words
     span: tuple[int, int]  # in the input
+    edges: list[int]  # in the graph that it was found in: its own, and any that only copy its node
 
     def child(self, gap: Gap) -> "Tree":
         return self.children[self.rule.gaps.index(gap)]
@@ -73,6 +74,11 @@ class Tree:
                     links.append((arc.start, output))
         return sorted(links)
 
+    def _repr_svg_(self) -> str:
+        from hiero.forest.drawing import draw
+
+        return draw(self)
+
 
 @dataclass(frozen=True)
 class Derivation(Translation):
@@ -82,6 +88,15 @@ class Derivation(Translation):
     def alignment(self) -> list[tuple[int, int]]:
         return self.tree.alignment() if self.tree else []
 
+    def __str__(self) -> str:
+        """The translation and its score, over an outline of its rules."""
+        from hiero.forest.drawing import outline
+
+        return "\n".join([f"{self.text}  (score {self.score:.3f})", *(outline(self.tree) if self.tree else ())])
+
+    def _repr_svg_(self) -> str | None:
+        return self.tree._repr_svg_() if self.tree else None
+
 
 def build_tree(graph: Graph, edges: Sequence[int]) -> Tree | None:
     """`edges` has children before their parent, in target order."""
@@ -89,10 +104,12 @@ def build_tree(graph: Graph, edges: Sequence[int]) -> Tree | None:
     for edge in edges:
         grammar, number, _, arc_numbers, _ = graph.edge(edge)
         if grammar == 0:  # builtin.STRUCTURE
+            if stack:
+                stack[-1].edges.append(edge)
             continue
         rule = graph.grammars[grammar][number]
         by_gap = {gap: stack.pop() for gap in reversed(rule.target) if isinstance(gap, Gap)}
         children, arcs = [by_gap[gap] for gap in rule.gaps], [graph.lattice.arcs[arc] for arc in arc_numbers]
         places = [place for part in (*(child.span for child in children), *(arc[:2] for arc in arcs)) for place in part]
-        stack.append(Tree(rule, children, arcs, (min(places), max(places))))
+        stack.append(Tree(rule, children, arcs, (min(places), max(places)), [edge]))
     return stack[0] if stack else None

@@ -1,0 +1,1 @@
+"""Why a sentence got its translation, and why not another."""

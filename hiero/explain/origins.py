@@ -1,0 +1,85 @@
+"""The training sentences that a rule came from, and its words in them."""
+
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from hiero.extract.index import Index
+from hiero.grammar.rule import Gap, Rule
+
+_MOST_PLACEMENTS = 50  # tried on each side of a pair
+
+
+class Marked(NamedTuple):
+    """Words, some of them picked out."""
+
+    words: Sequence[str]
+    places: Collection[int]
+
+    def runs(self) -> list[tuple[bool, str]]:
+        """Stretches of text, each with whether it is marked."""
+        runs = groupby(enumerate(self.words), lambda each: each[0] in self.places)
+        return [(marked, " ".join(word for _, word in run)) for marked, run in runs]
+
+
+class Example(NamedTuple):
+    number: int  # of the pair, from 0, among those kept for training
+    source: Marked
+    target: Marked
+
+
+class Origin(NamedTuple):
+    pairs: int  # that yield the rule
+    examples: list[Example]
+
+
+def find_origin(index: Index, rule: Rule, examples: int) -> Origin:
+    numbers = index.sentences_of(rule, sys.maxsize)
+    return Origin(len(numbers), [_example(index, rule, number) for number in numbers[:examples]])
+
+
+def word_runs(side: Sequence[str | Gap]) -> list[tuple[str, ...]]:
+    """The stretches of a rule's side between its gaps."""
+    return [tuple(map(str, run)) for gaps, run in groupby(side, lambda s: isinstance(s, Gap)) if not gaps]
+
+
+def occurrences(run: tuple[str, ...], words: Sequence[str], first: int = 0) -> Iterator[range]:
+    for start in range(first, len(words) - len(run) + 1):
+        if words[start] == run[0] and tuple(words[start : start + len(run)]) == run:
+            yield range(start, start + len(run))
+
+
+def _example(index: Index, rule: Rule, number: int) -> Example:
+    """The rule's words may stand in a sentence more than once. The ones to mark are those linked to each other."""
+    source, target = index.pair(number)
+    links = _links(index, number)
+    sources, targets = (
+        list(islice(_placements(word_runs(side), words, 0), _MOST_PLACEMENTS)) or [set()]
+        for side, words in ((rule.source, source), (rule.target, target))
+    )
+    linked = [(places, {j for i, j in links if i in places}) for places in sources]
+    pairings = ((len(reached ^ others), places, others) for places, reached in linked for others in targets)
+    _, source_places, target_places = min(pairings, key=lambda pairing: pairing[0])
+    return Example(number, Marked(source, source_places), Marked(target, target_places))
+
+
+def _placements(runs: Sequence[tuple[str, ...]], words: Sequence[str], first: int) -> Iterator[set[int]]:
+    if not runs:
+        yield set()
+        return
+    for found in occurrences(runs[0], words, first):
+        for rest in _placements(runs[1:], words, found.stop + 1):
+            yield {*found, *rest}
+
+
+def _links(index: Index, number: int) -> list[tuple[int, int]]:
+    bitext = index.trained.bitext
+    if number >= len(bitext):
+        return index.added.alignment[number - len(bitext)]
+    first, end = bitext.target_starts[number : number + 2].tolist()
+    return [
+        (source, target - first)
+        for target in range(first, end - 1)
+        for source in (bitext.links[slice(*bitext.link_starts[target : target + 2])] - bitext.source_starts[number])
+    ]

@@ -1,0 +1,253 @@
+from collections import Counter
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+from hiero.align.links import AlignedCorpus, Alignment
+from hiero.decoder import Decoder
+from hiero.experiment.train import train
+from hiero.explain.explainer import Explainer
+from hiero.explain.origins import find_origin
+from hiero.explain.page import render_page
+from hiero.explain.why_not import Reason
+from hiero.extract.index import Index
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.rule import Gap, Rule
+from hiero.search.settings import SearchSettings
+from hiero.text.corpus import Corpus
+from hiero.text.files import read_lines
+from hiero.text.processor import TextProcessor
+from hiero.translator import MinimumRisk, Translator
+
+EXAMPLES = ROOT / "examples"
+TEST = list(read_lines(EXAMPLES / "test.fr"))
+GAP = Gap("X", 1)
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.attributes, self.text = Counter(), [], ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags[tag] += 1
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [value for key, value in self.attributes if key == name]
+
+
+def page_of(*explanations):
+    return Page("".join(render_page(explanations)))
+
+
+def of_tokens(decoder, **more):
+    return Translator(TextProcessor("none"), TextProcessor("none"), decoder, **more)
+
+
+def textbook(**settings):
+    return of_tokens(Decoder.from_files([ROOT / "grammars/textbook.scfg"], settings=SearchSettings(**settings)))
+
+
+def index_of(source, target, links):
+    return Index.build(AlignedCorpus(Corpus.from_lines(source), Corpus.from_lines(target), Alignment.from_pairs(links)))
+
+
+def assert_shares_add_up(account, weights):
+    shares = [*(share for step in account.steps for share in step.shares), *account.ending]
+    values = Counter()
+    for share in shares:
+        values[share.feature] += share.value
+    weighted = {name: value for name, value in account.derivation.features.items() if weights.get(name)}
+    assert {name: values[name] for name in {*values, *weighted}} == pytest.approx(
+        {name: weighted.get(name, 0) for name in {*values, *weighted}}, abs=1e-4
+    )
+    assert sum(share.score for share in shares) == pytest.approx(account.derivation.score, abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explain") / "model"
+    train(EXAMPLES / "train.fr", EXAMPLES / "train.en", output=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def translator(model):
+    return Translator.load(model).with_settings(mbr=0)
+
+
+def test_shares_add_up_to_the_score_of_the_translation_given(translator):
+    for line in [*TEST, "", "Je vois McTavish."]:
+        explanation = Explainer(translator).explain(line)
+        assert explanation.translation == translator.translate(line)
+        assert_shares_add_up(explanation.account, translator.decoder.weights)
+        assert {share.feature for share in explanation.account.ending} <= set(translator.decoder.scoring.models)
+
+
+def test_context_features_go_to_the_rule_that_earned_them():
+    class Numbering:
+        features = ("Place",)
+
+        def edge_features(self, chart):
+            return np.arange(1, len(chart) + 1, dtype=np.float32)[:, None]
+
+    decoder = Decoder(textbook().decoder.grammars, weights={"Place": -0.01, "PassThrough": -9}, contexts=[Numbering()])
+    account = Explainer(of_tokens(decoder)).explain("je ne vois pas le chat noir").account
+    assert_shares_add_up(account, decoder.weights)
+    assert len({share.value for step in account.steps for share in step.shares}) == len(account.steps) > 4
+
+
+def test_runners_up_say_how_they_differ(translator):
+    explanation = Explainer(translator, runners_up=3).explain(TEST[0])
+    assert [each.text for each in explanation.runners_up] == translator.forest(translator.prepare(TEST[0])).nbest(
+        4, unique=True
+    ).texts[1:]
+    for other in explanation.runners_up:
+        assert sum(share.score for share in other.differences) == pytest.approx(other.lead, abs=1e-2)
+        assert " ".join(words for kind, words in other.edits if kind != "delete") == other.text
+        assert " ".join(words for kind, words in other.edits if kind != "insert") == explanation.account.derivation.text
+
+
+def test_the_choice_of_minimum_risk_is_the_one_explained(translator):
+    risky = replace(translator, mbr=MinimumRisk(kbest=50, scale=0))
+    line = next(line for line in TEST if risky.translate(line) != translator.translate(line))
+    explanation = Explainer(risky, runners_up=0).explain(line, wanted=translator.translate(line))
+    assert explanation.translation == risky.translate(line)
+    assert explanation.account.derivation.words == risky.target.tokens(explanation.translation)
+    assert explanation.rank > 0 and explanation.verdict.reason == Reason.RISKIER
+    assert "Minimum Bayes risk passed it over" in page_of(explanation).text
+
+
+def test_training_pairs_have_the_linked_words_marked():
+    source, target = ["x", "le a ne b pas le c", "ne b pas"], ["y", "the C not B the A", "not B"]
+    index = index_of(
+        source, target, [[(0, 0)], [(0, 4), (1, 5), (2, 2), (3, 3), (4, 2), (5, 0), (6, 1)], [(0, 0), (1, 1), (2, 0)]]
+    )
+    (example,) = find_origin(index, Rule("X", ("le",), ("the",)), 3).examples
+    assert (example.source.places, example.target.places) == ({0}, {4})
+    origin = find_origin(index, Rule("X", ("ne", GAP, "pas"), ("not", GAP)), 1)
+    assert origin.pairs == 2 and [each.number for each in origin.examples] == [1]
+    assert origin.examples[0].source.runs() == [
+        (False, "le a"),
+        (True, "ne"),
+        (False, "b"),
+        (True, "pas"),
+        (False, "le c"),
+    ]
+
+
+def test_every_learned_rule_is_traced(translator):
+    for line in TEST:
+        for step in Explainer(translator).explain(line).account.steps:
+            if step.origin:
+                words = [symbol for symbol in step.node.trees[0].rule.target if isinstance(symbol, str)]
+                target = step.origin.examples[0].target
+                assert [target.words[place] for place in sorted(target.places)] == words
+            else:
+                assert step.is_copy or step.node.is_glue
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reason", "inputs", "outputs", "message"),
+    [
+        ("i see the cat", Reason.GIVEN, set(), set(), "This is the translation given"),
+        ("i see the lion", Reason.NO_RULE, {3}, {3}, "No rule covers the marked words"),
+        ("i see the big cat", Reason.NO_RULE, set(), {3}, "No rule covers the marked words"),
+        ("see the cat", Reason.NO_RULE, {0}, set(), "No rule covers the marked words"),
+        ("the cat i see", Reason.NO_ORDER, set(), set(), "No rules put these words in this order"),
+        ("i see him cat", Reason.SCORED_LOWER, set(), set(), "It scored lower"),
+        ("cat " * 200, Reason.TOO_LONG, set(), set(), "too long"),
+    ],
+)
+def test_why_not(wanted, reason, inputs, outputs, message):
+    explanation = Explainer(textbook()).explain("je vois le chat", wanted)
+    verdict = explanation.verdict
+    assert (verdict.reason, set(verdict.source.places), set(verdict.wanted.places)) == (reason, inputs, outputs)
+    assert message in page_of(explanation).text
+    if reason == Reason.SCORED_LOWER:
+        assert [(each.feature, each.value) for each in verdict.differences] == [("EgivenF", pytest.approx(-0.6))]
+
+
+def test_the_search_lost_it(translator):
+    weights = translator.decoder.weights
+    # With the rules' weights turned round, only the language models know the way, and a narrow search misses it.
+    misled = {
+        name: weight if name in translator.decoder.scoring.models else -weight / 4 for name, weight in weights.items()
+    }
+    wide = replace(translator, decoder=translator.decoder.with_weights(misled)).with_settings(pop_limit=300)
+    narrow = wide.with_settings(pop_limit=1)
+    line = next(line for line in TEST if narrow.translate(line) != wide.translate(line))
+    explanation = Explainer(narrow).explain(line, wide.translate(line))
+    assert explanation.verdict.reason == Reason.SEARCH_LOST
+    assert explanation.verdict.derivation.score > explanation.account.derivation.score
+    assert_shares_add_up(explanation.wanted_account, misled)
+    assert "The search lost it" in page_of(explanation).text
+
+
+def test_a_sentence_without_a_derivation():
+    explanation = Explainer(textbook(pass_through=False)).explain("je vois zorro", "i see him")
+    assert (explanation.account, explanation.translation) == (None, "")
+    assert (explanation.verdict.reason, explanation.verdict.source.places) == (Reason.NO_RULE, {2})
+    assert "There is no derivation" in page_of(explanation).text
+
+
+def test_markup_stays_text():
+    source, target, feature, label = "<script>a</script>", "</text><img/src=x>", '"><blink>{{7*7}}', "<u>"
+    index = index_of([f"{source} <video>"], [f"{target} &lt;"], [[(0, 0), (1, 1)]])
+    rules = Grammar.from_rules(
+        [Rule(label, ("w",), ("v",), {feature: 1}), Rule("X", (Gap(label, 1),), (Gap(label, 1),))]
+    )
+    translator = of_tokens(Decoder([index, rules], weights={feature: 2, "PassThrough": -9}), index=index)
+    page = page_of(*(Explainer(translator).explain(f"{source} w", each) for each in ("<iframe>", f"{source} v")))
+    assert not page.tags.keys() & {"script", "img", "blink", "video", "iframe", "u"}
+    assert all(text in page.text for text in (source, target, feature, label, "<video>", "&lt;", "<iframe>"))
+
+
+def test_the_command_explains_every_line(model, hiero, tmp_path):
+    lines = [f"\ufeff{TEST[1]}\r", "", "[x] ||| <s> \\ \x01", "le chat " * 1000, TEST[0]]
+    (tmp_path / "wanted").write_text("I do not see the zebra.\r\nzebra\n\nthe cat\n\n", "utf-8")
+    hiero("explain", model, "--output", "page.html", "--wanted", "wanted", stdin="\n".join(lines))
+    page = Page((tmp_path / "page.html").read_text("utf-8"))
+    assert page.tags["article"] == len(lines) and page.values("class").count("verdict") == 3
+    assert all(line in page.text for line in hiero("translate", model, stdin="\n".join(lines)).stdout.split("\n"))
+    assert set(page.values("href")) <= {"data:,", *(f"#{name}" for name in page.values("id"))}
+    assert not page.values("src") and len(set(page.values("id"))) == len(page.values("id"))
+
+
+def test_the_command_takes_a_packed_model_and_checks_the_wanted_lines(hiero, tmp_path):
+    textbook().decoder.save(tmp_path / "packed")
+    assert "mary 's cat" in Page(hiero("explain", "packed", "--output", "-", stdin="le chat de marie").stdout).text
+    (tmp_path / "wanted").write_text("a\nb\n", "utf-8")
+    failed = hiero("explain", "packed", "--output", "page.html", "--wanted", "wanted", stdin="le chat", fails=True)
+    assert "has 2 lines but standard input has 1" in failed.stderr and not (tmp_path / "page.html").exists()
+
+
+def test_a_derivation_prints_and_draws_itself():
+    (derivation,) = textbook().decoder.kbest("je vois le chat de <a>&\x01", 1)
+    assert str(derivation).split("\n")[1:] == [
+        "S 0-6: glue",
+        "  X 0-1: je → i",
+        "  X 1-2: vois → see",
+        "  X 2-6: le [X,1] de [X,2] → [X,2] 's [X,1]",
+        "    X 5-6: <a>&\x01 → <a>&\x01",
+        "    X 3-4: chat → cat",
+    ]
+    groups = ElementTree.fromstring(derivation._repr_svg_()).iterfind(f".//{SVG}g[@class='words']")
+    words = sorted((int(word.get("y")), int(word.get("x")), word.text) for group in groups for word in group)
+    assert " ".join(word for *_, word in words) == "je vois le chat de <a>&\ufffd i see <a>&\ufffd 's cat"
+
+
+def test_a_derivation_that_writes_nothing_is_drawn():
+    decoder = Decoder([Grammar.from_rules([Rule("X", ("a",), ())])], settings=SearchSettings(pass_through=False))
+    assert ">a</text>" in decoder.kbest("a a", 1)[0]._repr_svg_()
+    assert decoder.kbest("", 1)[0]._repr_svg_() is None
