@@ -1,0 +1,29 @@
+from typing import Any
+
+import click
+
+from hiero.cli import _options
+from hiero.serve.settings import ServerSettings
+
+
+@click.command("serve")
+@click.argument("model")
+@click.option("--host", default=ServerSettings.host, help="The address to listen on; 0.0.0.0 is all of them.")
+@click.option("--port", type=click.IntRange(0, 65535), default=ServerSettings.port, help="0 takes any free port.")
+@click.option("--source-lang", metavar="CODE", show_default="the model's", help="The source language's code.")
+@click.option("--target-lang", metavar="CODE", show_default="the model's", help="The target language's code.")
+@click.option(
+    "--max-characters", type=click.IntRange(min=1), default=ServerSettings.max_characters, help="Most text a request."
+)
+@click.option(
+    "--max-requests", type=click.IntRange(1, 500), default=ServerSettings.max_requests, help="Most requests at a time."
+)
+@click.option("--allow-host", multiple=True, metavar="NAME", help="A name that the server is reached by.")
+@click.option("--allow-origin", multiple=True, metavar="URL", help="A web site whose pages may call the API.")
+@_options.threads
+def command(model: str, **settings: Any) -> None:
+    """Serve LibreTranslate's API, and a page that translates and explains."""
+    from hiero.explain.model import load_model
+    from hiero.serve.server import serve
+
+    serve(load_model(model), ServerSettings(**settings))
