@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero._chart import Chart
+from hiero.context import spans
 from hiero.store import Parts
 
 
@@ -21,8 +22,8 @@ class ContextModel(Protocol):
     def to_parts(self) -> Parts: ...
 
 
-DEFAULT_WEIGHTS: dict[str, float] = {}
-_KINDS: dict[str, Callable[[Parts], ContextModel]] = {}
+DEFAULT_WEIGHTS = {spans.PHRASE: 0.7, spans.CUT: 1.5, spans.ORDER: 1.5, spans.STRAIGHT: 0.0, spans.INVERTED: 0.0}
+_KINDS: dict[str, Callable[[Parts], ContextModel]] = {spans.SpanModel.kind: spans.SpanModel.from_parts}
 
 
 def context_to_parts(context: ContextModel) -> Parts:

@@ -1,0 +1,18 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero._chart import Chart
+from hiero.text.lattice import Arc
+
+class Points:
+    def __init__(
+        self,
+        rows: NDArray[np.float32],
+        lengths: NDArray[np.float32],
+        final: int,
+        arcs: Sequence[Arc],
+        tokens: NDArray[np.int32],
+    ) -> None: ...
+    def edge_features(self, chart: Chart, columns: int, orders: Sequence[int]) -> NDArray[np.float32]: ...

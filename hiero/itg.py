@@ -1,0 +1,32 @@
+"""The ITG system: phrase pairs, joined straight or inverted as a span model advises."""
+
+from typing import NamedTuple
+
+from hiero.align.links import AlignedCorpus
+from hiero.context.spans import SpanModel, join_grammars
+from hiero.context.train import train_span_model
+from hiero.decoder import RuleSource
+from hiero.extract.index import Index
+from hiero.extract.settings import Settings
+from hiero.search.settings import SearchSettings
+
+# No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
+PHRASES = Settings(max_gaps=0, loose=True)
+SEARCH = SearchSettings(max_span=12)
+
+
+class ItgSystem(NamedTuple):
+    """Arguments for `Decoder`, by their names."""
+
+    grammars: list[RuleSource]
+    contexts: list[SpanModel]
+    settings: SearchSettings
+
+
+def itg_system(
+    corpus: AlignedCorpus, phrases: RuleSource | None = None, seed: int = 1, threads: int | None = None
+) -> ItgSystem:
+    """`phrases` are by default an index of the corpus under `PHRASES`."""
+    if phrases is None:
+        phrases = Index.build(corpus, PHRASES, threads)
+    return ItgSystem([phrases, *join_grammars()], [train_span_model(corpus, block_order=True, seed=seed)], SEARCH)
