@@ -5,7 +5,7 @@
 
 from libc.stdint cimport int32_t, uint64_t
 
-from hiero._core.table cimport Table, Value
+from hiero._core.table cimport Slot, Table, Value, table_find, table_home
 from hiero.text.vocabulary cimport Vocabulary
 
 cdef enum:
@@ -18,19 +18,36 @@ cdef struct Entry:
     bint extends_left  # a word before it could change its probability
     bint extends_right  # it matters as the context of a word after it
 
+# Most n-grams that a search asks for are absent. A Bloom filter a sixteenth the table's size, with a word for every
+# eight slots, says so from the cache.
+cdef struct NGramTable:
+    Table table
+    const uint64_t* filter
+
 
 cdef class LanguageModel:
     cdef readonly int order
     cdef readonly Vocabulary vocabulary  # as words are spelt in text
     cdef object numbers  # each of those words in the table: itself, or its class
     cdef int32_t begin, end
-    cdef Table ngrams
-    cdef object slots
+    cdef NGramTable ngrams
+    cdef object slots, filter
     cdef bint opaque  # there is no table, and `probability` answers instead
 
 
 cdef inline uint64_t longer_key(uint64_t key, int32_t word) noexcept nogil:
     return (key * 8978948897894561157ULL) ^ (<uint64_t>(word + 1) * 17894857484156487943ULL)
+
+
+cdef inline uint64_t filter_bits(uint64_t key) noexcept nogil:
+    key *= 0xD6E8FEB86659FD93ULL
+    return (1ULL << (key >> 58)) | (1ULL << ((key >> 52) & 63)) | (1ULL << ((key >> 46) & 63))
+
+
+cdef inline Slot* find_ngram(const NGramTable* ngrams, uint64_t key) noexcept nogil:
+    if filter_bits(key) & ~ngrams.filter[table_home(&ngrams.table, key) >> 3]:
+        return NULL
+    return table_find(&ngrams.table, key)
 
 
 # The two flags take the place of the two floats' last bits.

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t
 
 from hiero._core.arrays cimport address
-from hiero._core.table cimport Slot, table_array, table_claim, table_find, table_prefetch, table_reset, table_view
+from hiero._core.table cimport slot_is_used, table_array, table_claim, table_prefetch, table_reset, table_view
 
 import numpy as np
 
@@ -24,10 +24,10 @@ cdef class LanguageModel:
     @staticmethod
     def from_tables(tables):
         cdef LanguageModel model = _empty_model(len(tables.orders), tables.vocabulary)
-        table_reset(&model.ngrams, sum([len(ngrams.words) for ngrams in tables.orders]))
+        table_reset(&model.ngrams.table, sum([len(ngrams.words) for ngrams in tables.orders]))
         for length, ngrams in enumerate(tables.orders, 1):
             _add_order(model, length, ngrams)
-        return model
+        return _with_filter(model)
 
     @staticmethod
     def from_entries(int order, Vocabulary vocabulary, keys, probabilities, backoffs, extends_left, extends_right):
@@ -40,11 +40,11 @@ cdef class LanguageModel:
         cdef const char* right = <char*>address(extends_right, np.bool_)
         cdef Entry entry
         cdef size_t i
-        table_reset(&model.ngrams, len(keys))
+        table_reset(&model.ngrams.table, len(keys))
         for i in range(<size_t>len(keys)):
             entry = Entry(probability[i], backoff[i], left[i], right[i])
-            table_claim(&model.ngrams, key[i], 0).value = pack_entry(entry)
-        return model
+            table_claim(&model.ngrams.table, key[i], 0).value = pack_entry(entry)
+        return _with_filter(model)
 
     def over_classes(self, Vocabulary words, classes):
         """This model of class numbers, written as words, as a model of the words: `classes[i]` is word i's class."""
@@ -63,7 +63,8 @@ cdef class LanguageModel:
             "vocabulary": self.vocabulary.to_parts(),
             "numbers": self.numbers,
             "markers": [self.begin, self.end],
-            "slots": table_array(&self.ngrams, self) if self.slots is None else self.slots,
+            "slots": table_array(&self.ngrams.table, self) if self.slots is None else self.slots,
+            "filter": self.filter,
         }
 
     @staticmethod
@@ -72,8 +73,8 @@ cdef class LanguageModel:
         model.order, model.numbers, model.slots = parts["order"], parts["numbers"], parts["slots"]
         model.begin, model.end = parts["markers"]
         model.vocabulary = Vocabulary.from_parts(parts["vocabulary"])
-        table_view(&model.ngrams, model.slots)
-        return model
+        table_view(&model.ngrams.table, model.slots)
+        return _with_filter(model, parts.get("filter"))
 
 
 cdef LanguageModel _empty_model(int order, Vocabulary spellings):
@@ -86,6 +87,18 @@ cdef LanguageModel _empty_model(int order, Vocabulary spellings):
         word + " " if word in MARKERS else word[1:] if word.lstrip("\\") in MARKERS else word for word in spellings
     ])
     model.numbers = np.arange(len(spellings), dtype=np.int32)
+    return model
+
+
+cdef LanguageModel _with_filter(LanguageModel model, stored=None):
+    cdef const Table* table = &model.ngrams.table
+    model.filter = np.zeros(table.capacity // 8 + 1, np.uint64) if stored is None else stored
+    cdef uint64_t* words = <uint64_t*>address(model.filter, np.uint64)
+    cdef size_t i
+    model.ngrams.filter = words
+    for i in range(table.capacity if stored is None else 0):
+        if slot_is_used(table.slots + i):
+            words[table_home(table, table.slots[i].key) >> 3] |= filter_bits(table.slots[i].key)
     return model
 
 
@@ -103,11 +116,11 @@ cdef int _add_order(LanguageModel model, int length, ngrams) except -1:
         for i in range(count):
             if length > 1 and i + PREFETCH_DISTANCE < count:
                 ahead = words + (i + PREFETCH_DISTANCE) * length
-                table_prefetch(&model.ngrams, _key(ahead, length))
-                table_prefetch(&model.ngrams, _key(ahead, length - 1))
-                table_prefetch(&model.ngrams, _key(ahead + 1, length - 1))
+                table_prefetch(&model.ngrams.table, _key(ahead, length))
+                table_prefetch(&model.ngrams.table, _key(ahead, length - 1))
+                table_prefetch(&model.ngrams.table, _key(ahead + 1, length - 1))
             backoff = backoffs[i] if length < model.order else 0
-            _add(&model.ngrams, words + i * length, length, probabilities[i], backoff)
+            _add(&model.ngrams.table, words + i * length, length, probabilities[i], backoff)
     return 0
 
 

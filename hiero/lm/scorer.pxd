@@ -12,7 +12,7 @@ from libc.stdint cimport int16_t, int32_t, uint64_t
 from libcpp.vector cimport vector
 
 from hiero._core.table cimport Slot, Table, Value, pair_key, table_find
-from hiero.lm.model cimport LONGEST_ORDER, LanguageModel
+from hiero.lm.model cimport LONGEST_ORDER, LanguageModel, NGramTable
 
 cdef enum:
     NO_WORDS = 0  # the empty n-gram
@@ -31,7 +31,7 @@ cdef struct Fragment:
     int32_t left, right
 
 cdef struct Scorer:
-    const Table* ngrams
+    const NGramTable* ngrams
     PyObject* opaque_model
     int order
     int32_t begin_word, begin_state, end_word

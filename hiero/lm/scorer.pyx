@@ -1,7 +1,7 @@
 """The steps of a Scorer that reach the model itself; scorer.pxd has the protocol."""
 
 from hiero._core.table cimport table_claim, table_reset
-from hiero.lm.model cimport Entry, longer_key, unpack_entry
+from hiero.lm.model cimport Entry, find_ngram, longer_key, unpack_entry
 from hiero.text.vocabulary cimport Vocabulary
 
 
@@ -38,7 +38,7 @@ cdef Slot* new_step(Scorer* scorer, int32_t context, int32_t word) except NULL n
         if scorer.opaque_model:
             _ask_opaque(scorer, context, word, &entry)
         else:
-            slot = table_find(scorer.ngrams, gram.key)
+            slot = find_ngram(scorer.ngrams, gram.key)
         if slot:
             entry = unpack_entry(slot.value)
         if slot or scorer.opaque_model:
