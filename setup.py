@@ -18,15 +18,22 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 # Fused multiply-adds would round differently from one processor to the next.
-FLAGS = ["-std=c++17", "-O2", "-g0", "-ffp-contract=off", *(["-D_GLIBCXX_ASSERTIONS"] if CHECKED else [])]
+FLAGS = ["-std=c++17", "-O2", "-g0", "-ffp-contract=off"]
+CHECKS = ["-D_GLIBCXX_ASSERTIONS", "-fsanitize=address", "-g1"] if CHECKED else []
 
 
 def extensions(sources: list[Path]) -> list[Extension]:
     modules = [
-        Extension(".".join(source.with_suffix("").parts), [source.as_posix()], language="c++", extra_compile_args=FLAGS)
+        Extension(
+            ".".join(source.with_suffix("").parts),
+            [source.as_posix()],
+            language="c++",
+            extra_compile_args=FLAGS + CHECKS,
+            extra_link_args=CHECKS,
+        )
         for source in sources
     ]
-    return cythonize(modules, compiler_directives=DIRECTIVES, build_dir="build")
+    return cythonize(modules, compiler_directives=DIRECTIVES, build_dir="build/checked" if CHECKED else "build")
 
 
 if __name__ == "__main__":
