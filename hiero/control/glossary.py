@@ -1,0 +1,85 @@
+"""Terms that must be translated a given way, or left alone."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hiero.control.pieces import spelt, word_edges
+from hiero.errors import HieroError, InputError
+from hiero.text.files import FilePath, read_lines, split_tokens
+from hiero.text.prepared import Piece
+from hiero.text.processor import TextProcessor
+from hiero.text.tokens import cut_graphemes, is_placeholder, normalise
+
+Entry = tuple[str, str | None]  # a term, and its translation unless it is to be left alone
+
+_HEADINGS = {"term": "source", "source term": "source", "target term": "target"}
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    translation: str
+
+
+class Glossary:
+    """Terms, cut and folded as the source text is."""
+
+    def __init__(self, entries: Iterable[Entry], source: TextProcessor) -> None:
+        self._by_characters = source.mode == "chars"
+        self._terms: dict[tuple[str, ...], dict[str, str]] = {}  # by their tokens, then by their spellings
+        self._lengths: dict[str, set[int]] = {}  # by their first tokens
+        for entry in entries:
+            term, translation = (" ".join(split_tokens(side or "")) for side in entry)
+            if not (tokens := tuple(source.tokens(term))):
+                raise HieroError(f"the translation '{translation}' has no term")
+            if _has_placeholder(term) or _has_placeholder(translation):
+                raise HieroError(f"the entry for '{term}' has a placeholder or a tag; those are kept without an entry")
+            earlier = self._terms.setdefault(tokens, {}).setdefault(normalise(term), translation)
+            if earlier != translation:
+                raise HieroError(f"'{term}' has two translations, '{earlier or term}' and '{translation or term}'")
+            self._lengths.setdefault(tokens[0], set()).add(len(tokens))
+
+    def find(self, pieces: Sequence[Piece]) -> list[Match]:
+        """From left to right. Of terms that overlap, the longest wins, and then the first."""
+        tokens = tuple(piece.token for piece in pieces)
+        spans = [
+            (start, start + length)
+            for start, token in enumerate(tokens)
+            for length in self._lengths.get(token, ())
+            if start + length <= len(tokens) and tokens[start : start + length] in self._terms
+        ]
+        edges = word_edges(pieces, self._by_characters) if spans else set()
+        matches, taken = [], set[int]()
+        for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
+            if start in edges and end in edges and taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                spelling, translations = spelt(pieces[start:end]), self._terms[tokens[start:end]]
+                translation = translations.get(spelling, next(iter(translations.values())))
+                matches.append(Match(start, end, translation or spelling))
+        return sorted(matches)
+
+
+def _has_placeholder(text: str) -> bool:
+    return any(sign in text for sign in "<{%") and any(map(is_placeholder, cut_graphemes(normalise(text))))
+
+
+def read_glossary(path: FilePath, languages: Sequence[str | None] = (None, None)) -> list[Entry]:
+    """Read a table of terms and translations, which is CSV if its name says so and TSV otherwise."""
+    from hiero.text.tables import csv_rows, table_pairs, tsv_rows
+
+    lines = list(read_lines(path))
+    if not any(line.strip() for line in lines):
+        return []
+    is_csv = ".csv" in Path(str(path).lower()).suffixes
+    separator = max(",;\t", key=lambda sign: sum(sign in line for line in lines)) if is_csv else "\t"
+    # A term that is left alone needs no second cell.
+    lines = [line if separator in line else line + separator for line in lines]
+    rows = (csv_rows if is_csv else tsv_rows)(path, lines)
+    line, first = rows[0]
+    if first[1].strip():
+        rows[0] = line, [_HEADINGS.get(cell.strip().lower(), cell) for cell in first]
+    try:
+        return list(zip(*table_pairs(path, rows, languages, None), strict=True))
+    except InputError as error:
+        raise InputError(path, error.line, "there are over two columns; head two 'source' and 'target'") from None

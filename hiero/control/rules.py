@@ -1,0 +1,65 @@
+"""Giving a trained decoder more rules."""
+
+import copy
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
+from hiero.errors import HieroError
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.rule import Gap, Rule
+from hiero.store import Parts
+from hiero.text.processor import TextProcessor
+from hiero.text.tokens import fold, is_verbatim, normalise
+from hiero.text.vocabulary import Vocabulary
+
+USER_RULE = "UserRule"
+_WEIGHTS = DEFAULT_WEIGHTS | {USER_RULE: 20.0}  # more than a language model holds against a word that it lacks
+
+
+class TransientRules:
+    """A source of rules that is no part of a saved model."""
+
+    features = Vocabulary()
+
+    def to_parts(self) -> Parts:
+        raise HieroError("these rules cannot be saved with a decoder; save the translator")
+
+
+def with_sources(decoder: Decoder, sources: Sequence[RuleSource], **settings: Any) -> Decoder:
+    """The decoder with other rules. A feature that is new to it gets its default weight, on the scale of the rest."""
+    names = {name for source in sources for name in source.features}
+    new = {name: weight * decoder.scoring.unit for name, weight in _WEIGHTS.items() if name in names}
+    other = copy.copy(decoder)  # `with_weights` would rank a whole grammar's rules again, to the same order
+    other.grammars, other.scoring = tuple(sources), replace(decoder.scoring, weights=new | dict(decoder.weights))
+    return other.with_settings(**settings)
+
+
+@dataclass(frozen=True, eq=False)
+class UserRules:
+    grammar: Grammar
+    spellings: dict[str, str]  # of the target words that were folded
+
+    @classmethod
+    def of(cls, rules: Iterable[Rule], source: TextProcessor, target: TextProcessor, decoder: Decoder) -> Self:
+        """Fold the words as the model does, and give each rule a `UserRule` of 1 a source word unless it has one."""
+        spellings: dict[str, str] = {}
+
+        def adapt(rule: Rule) -> Rule:
+            sides = _folded(rule.source, source), _folded(rule.target, target)
+            spellings.update((str(new), str(old)) for new, old in zip(sides[1], rule.target, strict=True) if new != old)
+            features = {USER_RULE: len(rule.source) - len(rule.gaps), **rule.features}
+            return Rule(rule.label, *sides, features, rule.alignment)
+
+        grammar = Grammar.from_rules(map(adapt, rules))
+        if unknown := [name for name in grammar.features if name not in decoder.weights and name not in _WEIGHTS]:
+            logging.getLogger(__name__).warning("warning: the model has no weight for %s", ", ".join(unknown[:10]))
+        return cls(grammar, spellings)
+
+
+def _folded(side: Sequence[str | Gap], processor: TextProcessor) -> tuple[str | Gap, ...]:
+    if processor.mode != "words":
+        return tuple(side)
+    return tuple(s if isinstance(s, Gap) or is_verbatim(s) else fold(normalise(s)) for s in side)
