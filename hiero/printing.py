@@ -2,15 +2,18 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
+from pathlib import Path
 
 from hiero.decoder import Decoder
 from hiero.errors import HieroError, InputError
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.forest.derivation import Derivation, Translation
+from hiero.forest.export import forest_to_json, write_fst
 from hiero.forest.forest import Forest
 from hiero.grammar.rule import format_features
-from hiero.text.files import STANDARD_STREAM
+from hiero.text.files import STANDARD_STREAM, FilePath, split_tokens
 from hiero.text.lattice import Lattice
 
 logger = logging.getLogger(__name__)
@@ -24,6 +27,15 @@ class Printer:
     alignments: bool = False
     trees: bool = False
     forest_stats: bool = False
+    forest_json: bool = False
+    mbr: MinimumRisk = field(default_factory=MinimumRisk)
+    fst: FilePath | None = None  # a folder for each input's search graph
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.kbest, self.mbr.kbest, self.forest_stats, self.forest_json))) > 1:
+            raise HieroError("give only one of --kbest, --mbr, --forest-stats and --forest-json")
+        if self.fst is not None and self.decoder.settings.search != "stack":
+            raise HieroError("--fst needs --search stack")
 
     def lines(self, number: int, sentence: Lattice, reference: str | None = None) -> str:
         """The output for input `number`, from 0: a line or more, whether or not there is a derivation."""
@@ -33,6 +45,10 @@ class Printer:
             if not forest:
                 goal = "has no derivation" if reference is None else "has no derivation that gives its reference"
                 logger.warning("warning: line %d %s", number + 1, goal)
+            if self.fst is not None:
+                write_fst(forest, Path(self.fst, f"{number}.txt"), Path(self.fst, f"{number}.syms"))
+            if self.forest_json:
+                return json.dumps({"id": number, **forest_to_json(forest)}, ensure_ascii=False) + "\n"
             if not self.forest_stats:
                 return "".join(f"{line}\n" for line in self._translations(number, forest))
             pruned = reference is None and self.decoder.scoring.models
@@ -43,7 +59,9 @@ class Printer:
     def _translations(self, number: int, forest: Forest) -> list[str]:
         detailed = self.alignments or self.trees
         if not (detailed or self.kbest):
-            return [forest.best_text() or ""]
+            return [self.mbr.choose(forest)]
+        if self.mbr.kbest:
+            forest = forest.yielding(split_tokens(self.mbr.choose(forest)))
         found = (forest.derivations if detailed else forest.translations)(self.kbest or 1, self.unique)
         return [self._line(number, each) for each in found or [Derivation("", float("-inf"), {}, None)]]
 

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 @click.option("--trees", is_flag=True, help="Add a field with the derivation tree.")
 @click.option("--force", metavar="REFERENCES", help="Keep only derivations that give these lines.")
 @click.option("--forest-stats", is_flag=True, help="Print a JSON object in place of each translation.")
+@click.option("--forest-json", is_flag=True, help="Print the whole forest as JSON in place of each translation.")
+@click.option("--fst", metavar="DIR", help="Stack search: also write each search graph here, for OpenFst.")
+@click.option("--mbr", default=0, metavar="K", help="Choose among the K best by minimum Bayes risk; 0 takes the best.")
+@click.option("--mbr-scale", default=1.0, help="With --mbr: probabilities are in proportion to exp(this * score).")
 @_options.threads
 def command(
     input_format: str,
@@ -28,10 +32,15 @@ def command(
     trees: bool,
     force: str | None,
     forest_stats: bool,
+    forest_json: bool,
+    fst: str | None,
+    mbr: int,
+    mbr_scale: float,
     threads: int | None,
     **options: Any,
 ) -> None:
     """Translate tokens from standard input to standard output."""
+    from hiero.evaluate.mbr import MinimumRisk
     from hiero.parallel import ordered_map
     from hiero.printing import Printer
     from hiero.text.files import STANDARD_STREAM, print_lines, read_parallel_lines
@@ -54,6 +63,8 @@ def command(
                 unused.pop(name, None)
             yield number, lattice, reference
 
-    printer = Printer(decoder, kbest, unique, alignments, trees, forest_stats)
+    printer = Printer(
+        decoder, kbest, unique, alignments, trees, forest_stats, forest_json, MinimumRisk(mbr, mbr_scale), fst
+    )
     print_lines(ordered_map(lambda task: printer.lines(*task), inputs(), threads))
     _decoder.warn_of_weights(list(unused))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,12 +80,13 @@ class Forest:
         """The edges that are in some derivation, from the goal down, with posteriors by inside-outside."""
         posteriors = self.graph.inside_outside(scale)[1]
         reached = {len(self.graph) - 1}
+        rule_of = cache(lambda grammar, rule: self.graph.grammars[grammar][rule])
         for head in reversed(range(len(self.graph))):
             for edge in self.graph.edges_of(head) if head in reached else ():
                 grammar, rule, tails, arc_numbers, score = self.graph.edge(edge)
                 reached.update(tails)
                 arcs = [self.graph.lattice.arcs[arc] for arc in arc_numbers]
-                yield Edge(head, tails, self.graph.grammars[grammar][rule], arcs, score, float(posteriors[edge]))
+                yield Edge(head, tails, rule_of(grammar, rule), arcs, score, float(posteriors[edge]))
 
 
 def _translations(nbest: NBest) -> list[Translation]:

@@ -15,7 +15,8 @@ from hiero._core.table cimport (
     Slot, Table, hash_next, pair_key, table_array, table_claim, table_find, table_prefetch, table_reset
 )
 from hiero.reordering.model cimport (
-    DISCONTINUOUS, MONOTONE, NEXT, ORIENTATIONS, PREVIOUS, STEPS_PER_DECADE, SWAP, Costs, ReorderingModel, phrase_pair_key
+    DISCONTINUOUS, MONOTONE, NEXT, ORIENTATIONS, PREVIOUS, STEPS_PER_DECADE, SWAP, Costs, ReorderingModel,
+    phrase_pair_key,
 )
 from hiero.text.vocabulary cimport Vocabulary
 
@@ -58,7 +59,9 @@ def find_events(corpus, size_t first, size_t last, int max_span):
     return as_array(finder.events.data(), finder.events.size(), np.uint64, finder)
 
 
-cdef int _hash_words(vector[uint64_t]& hashes, Vocabulary words, const int32_t* start, const int32_t* end) except -1 nogil:
+cdef int _hash_words(
+    vector[uint64_t]& hashes, Vocabulary words, const int32_t* start, const int32_t* end
+) except -1 nogil:
     cdef int32_t word
     hashes.clear()
     for word in start[:end - start]:

@@ -65,7 +65,8 @@ cdef class Phrases:
         self.first_phrases.assign(self.final + 2, 0)
         phrase.ready = phrase.options = 0
         for node in range(self.chart.node_count - 1):
-            phrase.start, phrase.end = self.places[self.chart.nodes[node].start], self.places[self.chart.nodes[node].end]
+            phrase.start = self.places[self.chart.nodes[node].start]
+            phrase.end = self.places[self.chart.nodes[node].end]
             if phrase.end > self.final or (phrase.start and not self.depths[phrase.start]):
                 continue  # it is on no path
             for phrase.edge in range(self.chart.nodes[node].first_edge, self.chart.nodes[node + 1].first_edge):

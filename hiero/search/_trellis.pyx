@@ -54,13 +54,13 @@ cdef class Trellis:
         return 0
 
     cdef int32_t hypothesis_node(self, int32_t hypothesis, int32_t orientation) except -1 nogil:
-        cdef int32_t number = self.hypotheses[hypothesis].first_step, latest = -1, phrase
+        cdef int32_t number = self.hypotheses[hypothesis].first_step, latest = -1, glue = self.phrases.chart.glue, phrase
         cdef const Step* step
         cdef Edge edge
         while number >= 0:
             step = &self.steps[number]
             phrase = self.phrase_node(step, orientation)
-            edge = Edge(step.score, latest, self.phrases.chart.glue, FIRST_PHRASE, self.graph.tails.size(), 0, step.jump, 1, 0)
+            edge = Edge(step.score, latest, glue, FIRST_PHRASE, self.graph.tails.size(), 0, step.jump, 1, 0)
             if step.earlier:
                 edge.rule, edge.arity = LATER_PHRASE, 2
                 self.graph.tails.push_back(self.nodes[step.earlier * ORIENTATIONS + step.orientation])
@@ -77,11 +77,12 @@ cdef class Trellis:
             return known.value.integer
         cdef const Phrase* phrase = &self.phrases.phrases[step.phrase]
         cdef const ChartEdge* matched = &self.phrases.chart.edges[phrase.edge]
+        cdef const Option* options = &self.phrases.options[phrase.options]
         cdef Option option
         cdef Edge edge = Edge(0, -1, matched.grammar, 0, 0, matched.parts, 0, 0, matched.word_count)
         cdef uint32_t rank
         for rank in range(step.rank, phrase.count if self.phrases.joiners.empty() else step.rank + 1):
-            option = self.phrases.options[phrase.options + rank] if rank < phrase.ready else self.phrases.rate(phrase, rank)
+            option = options[rank] if rank < phrase.ready else self.phrases.rate(phrase, rank)
             row = self.add_row(phrase.edge)
             if self.width > 1:
                 self.values[row * self.width + 1 + before] = log_probability(option.costs, before)

@@ -64,7 +64,8 @@ cdef class Ranking:
     def from_parts(Grammar grammar, parts, models):
         cdef Ranking ranking = Ranking.__new__(Ranking)
         ranking.grammar = grammar
-        ranking.attach(parts["groups"], parts["rules"], [model.word_numbers(grammar.words) for model in models.values()])
+        word_numbers = [model.word_numbers(grammar.words) for model in models.values()]
+        ranking.attach(parts["groups"], parts["rules"], word_numbers)
         return ranking
 
 

@@ -183,7 +183,7 @@ cdef class StackSearch:
         cdef Phrase* phrase = &self.phrases.phrases[cube.move.phrase]
         cdef const Option* option
         cdef const Fragment* words
-        cdef float order_score = self.coverages.distortion * cube.move.jump + (self.phrases.glue if cube.hypothesis else 0)
+        cdef float order_score = self.coverages.distortion * cube.move.jump + self.phrases.glue * (cube.hypothesis > 0)
         cdef float ahead
         cdef size_t model
         cdef Step step = Step(0, -1, cube.move.phrase, 0, 0, cube.move.jump, cube.move.orientation)
