@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hiero import store
 from hiero.align._inference import Inference
+from hiero.align.biparse import Itg
 from hiero.align.lexicon import Language, Lexicon
 from hiero.align.links import Alignment, Block, Link
 from hiero.align.models import MAX_LENGTH, MODELS, Model
@@ -99,10 +100,11 @@ class Aligner:
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         training = Training(**parts["training"])
+        method = METHODS[training.method]
         return cls(
             training,
             [Language.from_parts(language) for language in parts["languages"]],
             Lexicon.from_parts(parts["lexicon"]),
-            MODELS[METHODS[training.method].model](training.null_probability, parts["model"]),
+            (Itg if method.biparse else MODELS[method.model])(training.null_probability, parts["model"]),
             Decoding(**parts["decoding"]),
         )

@@ -11,10 +11,12 @@ class Method(NamedTuple):
     warm_up: str  # the model that is trained first
     model: str
     agree: bool  # whether the two directions are trained to agree (Liang, Taskar and Klein 2006)
+    biparse: bool = False  # whether an ITG is trained last, guided by the model
 
 
 METHODS = {
     "agreement": Method("ibm2", "hmm", agree=True),
+    "itg": Method("ibm2", "hmm", agree=True, biparse=True),
     "hmm": Method("ibm2", "hmm", agree=False),
     "ibm2": Method("ibm2", "ibm2", agree=False),
     "ibm1": Method("ibm1", "ibm1", agree=False),

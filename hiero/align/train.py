@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hiero.align._pairs import PairCounts
 from hiero.align.aligner import Aligner, Bitext
+from hiero.align.biparse import Itg
 from hiero.align.lexicon import Language, Lexicon, Smoothing
 from hiero.align.links import Alignment
 from hiero.align.models import MAX_LENGTH, MODELS, Model
@@ -21,6 +22,7 @@ from hiero.text.files import FilePath, write_bytes
 logger = logging.getLogger(__name__)
 
 WARM_UP_ITERATIONS = 3
+BIPARSING_ITERATIONS = 2
 _SAMPLE_CELLS = 16_000_000
 _DEFAULT_SMOOTHING = Smoothing()
 
@@ -92,6 +94,8 @@ def train_aligner(
     if method.model != method.warm_up:
         model = MODELS[method.model](training.null_probability)
     lexicon, model = trainer.run(lexicon, model, pairs, method.agree, training.iterations, "aligning")
+    if method.biparse:  # its posteriors are the same in both directions, so there is nothing to agree on
+        lexicon, model = trainer.run(lexicon, Itg.guided_by(model), pairs, False, BIPARSING_ITERATIONS, "biparsing")
     return Aligner(training, languages, lexicon, model, decoding)
 
 

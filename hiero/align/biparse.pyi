@@ -1,0 +1,17 @@
+from numpy.typing import ArrayLike
+
+from hiero.align.models import Model
+
+MAX_PARSED_LENGTH: int
+
+class Itg(Model):
+    def __init__(
+        self,
+        null_probability: float,
+        weights: ArrayLike,
+        crossings: float = ...,
+        width: int = ...,
+        least_share: float = ...,
+    ) -> None: ...
+    @staticmethod
+    def guided_by(hmm: Model) -> Itg: ...
