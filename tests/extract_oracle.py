@@ -75,7 +75,8 @@ def _cut(words, span, holes):
 
 
 def instances(source, target, links, settings):
-    """Each way to get a rule: its sides, its alignment, and the places of its symbols from first word to last."""
+    """Each way to get a rule: its sides, its alignment, the places of its symbols from first word to last,
+    and the target spans of the whole and of the gaps."""
     tight = list(phrase_pairs(source, target, links, settings.max_span, False))
     for f, e in phrase_pairs(source, target, links, settings.max_span, settings.loose):
         inner = [(g, h) for g, h in tight if set(g) <= set(f)]
@@ -87,14 +88,15 @@ def instances(source, target, links, settings):
             words = [i for i, symbol in zip(left_places, left, strict=True) if isinstance(symbol, str)]
             alignment = sorted((left_places.index(i), right_places.index(j)) for i, j in links if i in words)
             if words and len(left) <= settings.max_symbols and len(dict(alignment)) >= settings.min_aligned:
-                yield (left, right), tuple(alignment), tuple(i for i in left_places if words[0] <= i <= words[-1])
+                places = tuple(i for i in left_places if words[0] <= i <= words[-1])
+                yield (left, right), tuple(alignment), places, [e, *(h for _, h in holes)]
 
 
 def count_rules(pairs, settings):
     """For each rule, its occurrences as (pair, places), and how often it has each alignment."""
     occurrences, alignments = defaultdict(set), defaultdict(Counter)
     for number, pair in enumerate(pairs):
-        for sides, alignment, places in instances(*pair, settings):
+        for sides, alignment, places, _ in instances(*pair, settings):
             occurrences[sides].add((number, places))
             alignments[sides][alignment] += 1
     return occurrences, alignments

@@ -47,14 +47,25 @@ def rule_options(function: Any) -> Any:
 @click.option(
     "--filter", "filters", multiple=True, metavar="FILE", help="Keep only the rules this text can use; may be repeated."
 )
+@click.option("--trees", metavar="FILE", help="Penn trees of the target text, one a line, to label the rules with.")
+@click.option("--max-labellings", default=Settings.max_labellings, help="With --trees: kept for a rule; 0 keeps all.")
 def command(
-    source: str, target: str, alignment: str, output: str, filters: tuple[str, ...], threads: int | None, **rules: Any
+    source: str,
+    target: str,
+    alignment: str,
+    output: str,
+    filters: tuple[str, ...],
+    trees: str | None,
+    threads: int | None,
+    **rules: Any,
 ) -> None:
     """Extract a grammar from tokenised, word-aligned text."""
     from hiero.align.links import AlignedCorpus
     from hiero.extract.offline import extract_to_file
+    from hiero.extract.trees import Trees
     from hiero.text.corpus import Corpus
 
     settings = Settings(**rules)
     filter_text = Corpus.read(*filters) if filters else None
-    extract_to_file(AlignedCorpus.read(source, target, alignment), output, settings, filter_text, threads)
+    corpus = AlignedCorpus.read(source, target, alignment)
+    extract_to_file(corpus, output, settings, filter_text, threads, Trees.read(trees) if trees else None)

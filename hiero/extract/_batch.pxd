@@ -4,6 +4,8 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
+from hiero.extract._text cimport MAX_GAPS
+
 cdef struct SourceSide:
     size_t start  # in the batch's symbols
     size_t first_rule
@@ -31,12 +33,18 @@ cdef struct CountedRule:
     uint8_t swapped
     uint8_t added
 
+cdef struct Labelling:
+    int32_t labels[MAX_GAPS + 1]  # of the whole, then of the gaps in source order
+    float score  # log10 of its share of its rule's instances
+
 
 cdef class Batch:
     cdef vector[SourceSide] sources
     cdef vector[CountedRule] rules
     cdef vector[int32_t] symbols
     cdef string links
+    cdef vector[Labelling] labellings
+    cdef vector[size_t] labelling_ends  # of each rule; empty without trees
     # All that is kept when only counting:
     cdef vector[uint64_t] target_keys
     cdef vector[int32_t] counts

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
-from hiero.extract._batch cimport Batch
+from hiero.extract._batch cimport Batch, Labelling
 from hiero.extract._text cimport MAX_GAPS, MAX_SPAN, AlignedText, Limits, Occurrence, Pattern
 
 cdef struct Span:
@@ -44,6 +44,7 @@ cdef class Collector:
     cdef vector[Keyed] votes
     cdef vector[Candidate] candidates
     cdef vector[pair[double, uint32_t]] ranking
+    cdef vector[Labelling] labellings  # of one rule's instances
     # The instance last looked at:
     cdef Span gap_spans[MAX_GAPS]
     cdef int aligned_words, target_length

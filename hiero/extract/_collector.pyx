@@ -6,10 +6,12 @@ from libcpp.algorithm cimport sort
 from libcpp.string cimport string
 
 from hiero._core.arrays cimport lowest_bit, prefetch
-from hiero.extract._batch cimport CountedRule, SourceSide
+from hiero.extract._batch cimport CountedRule, Labelling, SourceSide
+from hiero.extract._labellings cimport add_commonest
 from hiero.extract._text cimport (
     BOUNDARY,
     GAP,
+    MAX_GAPS,
     MAX_SPAN,
     Projection,
     appended,
@@ -35,8 +37,9 @@ cdef class Collector:
         for segment, bitext in enumerate(bitexts):
             self.texts[segment] = view_text(bitext)
         self.limits, self.only_counting, self.batch = limits_of(settings), only_counting, Batch()
-        # Widening the edge gap of a tight rule can only give the same rule again.
-        self.one_rule_each = not (settings.loose or settings.adjacent_gaps)
+        # Widening the edge gap of a tight rule can only give the same rule again, though under other labels.
+        labelling = self.texts[0].span_labels != NULL and not only_counting
+        self.one_rule_each = not (settings.loose or settings.adjacent_gaps or labelling)
 
     cdef int collect(
         self, const Pattern* core, const vector[Occurrence]& occurrences, uint64_t edges, float scale
@@ -285,9 +288,31 @@ cdef int add_rules(Collector self, uint64_t edge, int32_t occurrences, float sca
         write_links(self.links, self.link_count, &self.batch.links)
         rule.links_size = self.batch.links.size() - rule.links_start
         self.batch.rules.push_back(rule)
+        if self.texts[0].span_labels:
+            add_labellings(self, self.candidates[self.ranking[i].second])
     source.end_rule = self.batch.rules.size()
     self.batch.sources.push_back(source)
     return 0
+
+
+cdef int add_labellings(Collector self, Candidate candidate) except -1 nogil:
+    cdef const Instance* instance
+    cdef Labelling labelling
+    cdef uint32_t at
+    cdef int gap
+    self.labellings.clear()
+    for at in range(candidate.first, candidate.end):
+        instance = &self.instances[self.keyed[at].second]
+        project(self, instance.occurrence)
+        labelling.labels[0], labelling.score = label_of(self, instance.target), 0
+        for gap in range(<int>MAX_GAPS):
+            labelling.labels[gap + 1] = label_of(self, self.gap_spans[gap]) if gap < self.pattern.gaps else 0
+        self.labellings.push_back(labelling)
+    return add_commonest(&self.labellings, self.limits.max_labellings, self.batch)
+
+
+cdef inline int32_t label_of(Collector self, Span span) noexcept nogil:
+    return self.texts[0].span_labels[<size_t>span.low * self.limits.max_span + (span.high - span.low)]
 
 
 cdef inline void prefetch_scores(Collector self, const Instance* instance) noexcept nogil:

@@ -7,7 +7,8 @@ from libc.string cimport memcpy
 
 from hiero._core.arrays cimport address
 from hiero._core.scan cimport Text, text_size
-from hiero.extract._batch cimport Batch, CountedRule, SourceSide
+from hiero.extract._batch cimport Batch, CountedRule, Labelling, SourceSide
+from hiero.extract._labellings cimport Labellings, labellings_of
 from hiero.extract._scoring cimport FEATURE_COUNT, Scorer
 from hiero.extract._text cimport MAX_SPAN
 from hiero.grammar.grammar cimport GrammarBuilder
@@ -16,6 +17,7 @@ from hiero.text.vocabulary cimport Vocabulary
 import numpy as np
 
 from hiero.extract.features import DEFAULT_WEIGHTS
+from hiero.grammar.builtin import LABELS
 from hiero.grammar.rule import escape
 
 cdef enum:
@@ -23,7 +25,7 @@ cdef enum:
     DECIMALS = 5
     UNIT = 100000
     NAME_ROOM = 24  # names are copied at this fixed size, which is faster
-    LINE_ROOM = 64 + FEATURE_COUNT * (NAME_ROOM + 20)  # for all but the symbols and the links
+    LINE_ROOM = 64 + (FEATURE_COUNT + 1) * (NAME_ROOM + 20)  # for all but the symbols and the links
 
 LABEL = "X"
 
@@ -31,11 +33,14 @@ cdef struct Name:
     char text[NAME_ROOM]
     int size
 
+cdef Labelling PLAIN  # all zeros: X everywhere, and no score
 
-def new_builder(features):
-    """A builder that numbers the label and the features, given in their order, as `add_rules` needs."""
+
+def new_builder(features, labels=(LABEL,)):
+    """A builder that numbers the features and the labels, given in their order, as `add_rules` needs."""
     builder = GrammarBuilder()
-    builder.labels.add(LABEL)
+    for name in labels:
+        builder.labels.add(name)
     for name in features:
         builder.features.add(name)
     return builder
@@ -44,28 +49,42 @@ def new_builder(features):
 def add_rules(GrammarBuilder builder, Batch batch, Scorer scorer, Vocabulary source_words, Vocabulary target_words):
     cdef const CountedRule* rule
     cdef const SourceSide* source = NULL
-    cdef float values[FEATURE_COUNT]
-    cdef int32_t features[FEATURE_COUNT]
-    cdef int32_t symbols[MAX_SPAN]
-    cdef int32_t group = 0, feature, count
+    cdef const Labelling* labelling
+    cdef Labellings labellings
+    cdef float values[FEATURE_COUNT + 1]
+    cdef int32_t features[FEATURE_COUNT + 1]
+    cdef int32_t source_side[MAX_SPAN]
+    cdef int32_t target_side[MAX_SPAN]
+    cdef int32_t group = 0, feature, count, layout, labels_feature = builder.features.find(LABELS)
     cdef size_t number
     with nogil:
         for number in range(batch.rules.size()):
             if not scorer.score(batch, number, values):
                 continue
-            rule = &batch.rules[number]
+            rule, labellings = &batch.rules[number], labellings_of(batch, number, &PLAIN)
             if source != &batch.sources[rule.source]:
-                source = &batch.sources[rule.source]
-                renumber(batch.symbols.data() + source.start, source.length, source_words, builder.words, symbols)
-                group = builder.add_group(0, symbols, source.length)
+                source, group = &batch.sources[rule.source], -1
+                renumber(batch.symbols.data() + source.start, source.length, source_words, builder.words, source_side)
             count = 0
             for feature in range(FEATURE_COUNT):
                 features[count], values[count] = feature, values[feature]
                 count += values[count] != 0
-            renumber(batch.symbols.data() + rule.start, rule.length, target_words, builder.words, symbols)
-            builder.add_rule(
-                group, symbols, rule.length, builder.add_layout(features, count), values, links_of(batch, rule)
-            )
+            renumber(batch.symbols.data() + rule.start, rule.length, target_words, builder.words, target_side)
+            for labelling in labellings.first[:labellings.end - labellings.first]:
+                if group < 0 or labelling != &PLAIN:
+                    label_gaps(source_side, source.length, labelling)
+                    group = builder.add_group(labelling.labels[0], source_side, source.length)
+                features[count], values[count] = labels_feature, labelling.score
+                layout = builder.add_layout(features, count + (labelling.score != 0))
+                builder.add_rule(group, target_side, rule.length, layout, values, links_of(batch, rule))
+
+
+cdef inline void label_gaps(int32_t* source_side, int length, const Labelling* labelling) noexcept nogil:
+    cdef int gaps = 0, i
+    for i in range(length):
+        if source_side[i] < 0:
+            gaps += 1
+            source_side[i] = ~labelling.labels[gaps]
 
 
 cdef int renumber(const int32_t* symbols, int length, Vocabulary old, Vocabulary new, int32_t* out) except -1 nogil:
@@ -86,17 +105,18 @@ cdef inline Text links_of(Batch batch, const CountedRule* rule) noexcept nogil:
 cdef class Formatter:
     """Any number of threads may use one."""
     cdef Scorer scorer
-    cdef Vocabulary source_words, target_words
-    cdef size_t longest_word
-    cdef Name names[FEATURE_COUNT]
+    cdef Vocabulary source_words, target_words, labels
+    cdef size_t longest_symbol
+    cdef Name names[FEATURE_COUNT + 1]
 
-    def __init__(self, Scorer scorer, source_words, target_words):
-        self.scorer = scorer
+    def __init__(self, Scorer scorer, source_words, target_words, Vocabulary labels):
+        self.scorer, self.labels = scorer, labels
         sides = [Vocabulary(map(escape, words)) for words in (source_words, target_words)]
         self.source_words, self.target_words = sides
-        self.longest_word = max([np.diff(words.to_parts()["offsets"]).max(initial=len("[X,1]")) for words in sides])
+        longest = max([np.diff(each.to_parts()["offsets"]).max(initial=0) for each in [*sides, labels]])
+        self.longest_symbol = longest + len(" [,1]")
         cdef bytes text
-        for feature, name in enumerate(list(DEFAULT_WEIGHTS)[:FEATURE_COUNT]):
+        for feature, name in enumerate([*list(DEFAULT_WEIGHTS)[:FEATURE_COUNT], LABELS]):
             text = f" {name}=".encode()
             assert len(text) <= NAME_ROOM
             memcpy(self.names[feature].text, <char*>text, len(text))
@@ -104,39 +124,46 @@ cdef class Formatter:
 
     def format(self, Batch batch):
         """The lines as an array of bytes, and how many they are."""
-        cdef float values[FEATURE_COUNT]
+        cdef float values[FEATURE_COUNT + 1]
         cdef size_t number, size = 0, lines = 0, capacity = 0, room
+        cdef size_t most_lines = max(batch.rules.size(), batch.labellings.size())
         cdef const CountedRule* rule
+        cdef const Labelling* labelling
+        cdef Labellings labellings
         cdef char* start = NULL
         text = np.empty(0, np.uint8)
         with nogil:
             for number in range(batch.rules.size()):
                 if not self.scorer.score(batch, number, values):
                     continue
-                rule = &batch.rules[number]
-                room = LINE_ROOM + rule.links_size + 2 * MAX_SPAN * (self.longest_word + 1)
-                if size + room > capacity:
-                    with gil:
-                        capacity = size + room + USUAL_LINE * (batch.rules.size() - number)
-                        text, written = np.empty(capacity, np.uint8), text[:size]
-                        text[:size] = written
-                        start = <char*>address(text, np.uint8)
-                size = self.write_rule(batch, rule, values, start + size) - start
-                lines += 1
+                rule, labellings = &batch.rules[number], labellings_of(batch, number, &PLAIN)
+                room = LINE_ROOM + rule.links_size + 2 * MAX_SPAN * self.longest_symbol
+                for labelling in labellings.first[:labellings.end - labellings.first]:
+                    if size + room > capacity:
+                        with gil:
+                            capacity = size + room + USUAL_LINE * (most_lines - lines)
+                            text, written = np.empty(capacity, np.uint8), text[:size]
+                            text[:size] = written
+                            start = <char*>address(text, np.uint8)
+                    values[<int>FEATURE_COUNT] = labelling.score
+                    size = self.write_rule(batch, rule, labelling.labels, values, start + size) - start
+                    lines += 1
         return text[:size], lines
 
-    cdef char* write_rule(self, Batch batch, const CountedRule* rule, const float* values, char* out) noexcept nogil:
+    cdef char* write_rule(
+        self, Batch batch, const CountedRule* rule, const int32_t* labels, const float* values, char* out
+    ) noexcept nogil:
         cdef const SourceSide* source = &batch.sources[rule.source]
         cdef int32_t symbol, gaps = 0, feature
-        out = write(out, "[X] |||", 7)
+        out = write(write_text(write(out, "[", 1), self.labels.text(labels[0])), "] |||", 5)
         for symbol in batch.symbols.data()[source.start:source.start + source.length]:
-            out = write_symbol(out, symbol if symbol >= 0 else ~gaps, self.source_words)
+            out = self.write_symbol(out, symbol if symbol >= 0 else ~gaps, self.source_words, labels)
             gaps += symbol < 0
         out = write(out, " |||", 4)
         for symbol in batch.symbols.data()[rule.start:rule.start + rule.length]:
-            out = write_symbol(out, symbol, self.target_words)
+            out = self.write_symbol(out, symbol, self.target_words, labels)
         out = write(out, " |||", 4)
-        for feature in range(FEATURE_COUNT):
+        for feature in range(FEATURE_COUNT + 1):
             if values[feature] != 0:
                 write(out, self.names[feature].text, NAME_ROOM)
                 out = write_number(out + self.names[feature].size, values[feature])
@@ -144,19 +171,23 @@ cdef class Formatter:
             out = write(write(out, " ||| ", 5), links_of(batch, rule).start, rule.links_size)
         return write(out, "\n", 1)
 
+    cdef inline char* write_symbol(
+        self, char* out, int32_t symbol, Vocabulary words, const int32_t* labels
+    ) noexcept nogil:
+        if symbol >= 0:
+            return write_text(write(out, " ", 1), words.text(symbol))
+        out = write(write_text(write(out, " [", 2), self.labels.text(labels[1 + ~symbol])), ",1]", 3)
+        (out - 2)[0] += ~symbol
+        return out
+
 
 cdef inline char* write(char* out, const char* text, size_t size) noexcept nogil:
     memcpy(out, text, size)
     return out + size
 
 
-cdef inline char* write_symbol(char* out, int32_t symbol, Vocabulary words) noexcept nogil:
-    if symbol < 0:
-        write(out, " [X,1]", 6)
-        out[4] += ~symbol
-        return out + 6
-    cdef Text word = words.text(symbol)
-    return write(write(out, " ", 1), word.start, text_size(word))
+cdef inline char* write_text(char* out, Text text) noexcept nogil:
+    return write(out, text.start, text_size(text))
 
 
 cdef inline char* write_number(char* out, float value) noexcept nogil:

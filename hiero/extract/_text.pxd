@@ -25,6 +25,7 @@ cdef struct AlignedText:
     const int32_t* links  # source positions
     const float* source_scores  # log10 of a word's probability, given the words it is linked to
     const float* target_scores
+    const int32_t* span_labels  # of the target, at start * max_span + width - 1; NULL without trees
 
 cdef struct Limits:
     int max_span
@@ -34,6 +35,7 @@ cdef struct Limits:
     bint adjacent_gaps
     bint loose
     int max_targets
+    int max_labellings
 
 cdef struct Pattern:  # a source side
     int length

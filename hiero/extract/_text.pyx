@@ -22,6 +22,7 @@ cdef AlignedText view_text(bitext) except *:
         <const int32_t*>address(bitext.links, np.int32),
         <const float*>address(bitext.source_scores, np.float32),
         <const float*>address(bitext.target_scores, np.float32),
+        <const int32_t*>(NULL if bitext.span_labels is None else address(bitext.span_labels, np.int32)),
     )
 
 
@@ -34,6 +35,7 @@ cdef Limits limits_of(settings) except *:
         settings.adjacent_gaps,
         settings.loose,
         settings.max_targets,
+        settings.max_labellings,
     )
 
 

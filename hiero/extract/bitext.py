@@ -37,6 +37,7 @@ class Bitext:
     source_scores: NDArray[np.float32]
     target_scores: NDArray[np.float32]
     lexicon: Counts  # how often two words are linked
+    span_labels: Integers | None = None
 
     @classmethod
     def build(cls, corpus: AlignedCorpus, max_span: int, earlier: Counts | None = None) -> Self:

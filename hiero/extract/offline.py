@@ -7,6 +7,7 @@ census of the target sides, which is all that a rule's features need from other 
 import logging
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,12 +18,14 @@ from hiero.extract._batch import Batch
 from hiero.extract._counts import Counts
 from hiero.extract._growth import grow_rules
 from hiero.extract._guide import Guide
-from hiero.extract._output import Formatter, add_rules, new_builder
+from hiero.extract._output import LABEL, Formatter, add_rules, new_builder
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
 from hiero.extract.bitext import Bitext, Integers, log_summary
 from hiero.extract.features import OFFLINE_FEATURES
 from hiero.extract.settings import Settings
+from hiero.extract.trees import Trees
+from hiero.grammar.builtin import LABELS, gathering_rule
 from hiero.grammar.grammar import Grammar
 from hiero.parallel import ordered_map, progress
 from hiero.text.corpus import Corpus
@@ -51,10 +54,16 @@ def extract_grammar(
     settings: Settings | None = None,
     filter_text: Corpus | None = None,
     threads: int | None = None,
+    trees: Trees | None = None,
 ) -> Grammar:
-    """The corpus's rules; with `filter_text`, those whose source side matches inside one of its sentences."""
-    extraction = _Extraction(corpus, settings or Settings(), filter_text, threads)
-    builder = new_builder(OFFLINE_FEATURES)
+    """The corpus's rules; with `filter_text`, those whose source side matches inside one of its sentences.
+
+    `trees` of the target text label the rules, and then a unary rule makes an X of each label, for the glue to take.
+    """
+    extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees)
+    builder = new_builder([*OFFLINE_FEATURES, *[LABELS] * bool(trees)], extraction.labels)
+    for rule in extraction.unary_rules:
+        builder.add(rule)
     for batch in extraction.map_batches(lambda batch: batch):
         add_rules(builder, batch, extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary)
     grammar = builder.finish()
@@ -68,12 +77,14 @@ def extract_to_file(
     settings: Settings | None = None,
     filter_text: Corpus | None = None,
     threads: int | None = None,
+    trees: Trees | None = None,
 ) -> int:
     """Like `extract_grammar`, but write the rules as they come. Return their number."""
-    rules = 0
     with write_bytes(path) as output:
-        extraction = _Extraction(corpus, settings or Settings(), filter_text, threads)
-        formatter = Formatter(extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary)
+        extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees)
+        formatter = Formatter(extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary, extraction.labels)
+        output.writelines(f"{rule}\n".encode() for rule in extraction.unary_rules)
+        rules = len(extraction.unary_rules)
         for text, lines in extraction.map_batches(formatter.format):
             output.write(text.data)
             rules += lines
@@ -107,9 +118,16 @@ def take_census(
 
 
 class _Extraction:
-    def __init__(self, corpus: AlignedCorpus, settings: Settings, text: Corpus | None, threads: int | None) -> None:
+    def __init__(
+        self, corpus: AlignedCorpus, settings: Settings, text: Corpus | None, threads: int | None, trees: Trees | None
+    ) -> None:
         log_summary(corpus)
-        self._bitext = Bitext.build(corpus, settings.max_span)
+        self._bitext = Bitext.build(trees.parsed_part(corpus) if trees else corpus, settings.max_span)
+        self.labels = Vocabulary([LABEL])
+        if trees:
+            span_labels, self.labels = trees.span_labels(self._bitext.target_starts, settings.max_span)
+            self._bitext = replace(self._bitext, span_labels=span_labels)
+        self.unary_rules = [gathering_rule(label) for label in self.labels if label != LABEL]
         self._settings, self._threads = settings, threads
         self._guide = None if text is None else _guide(text, corpus.source.vocabulary, settings)
         suffixes = sort_suffixes(self._bitext.source, 1)

@@ -16,6 +16,7 @@ _RANGES = {
     "max_gaps": (0, 4),
     "min_aligned": (0, 63),
     "max_targets": (0, _UNBOUNDED),
+    "max_labellings": (0, _UNBOUNDED),
     "sample": (0, _UNBOUNDED),
 }
 
@@ -29,6 +30,7 @@ class Settings:
     adjacent_gaps: bool = False  # may gaps stand side by side in the source?
     loose: bool = False  # may a rule have unaligned words at its edges? Its gaps never do.
     max_targets: int = 30  # rules kept for each source side; 0 keeps all
+    max_labellings: int = 20  # with trees, the ways to label a rule that are kept; 0 keeps all
     smoothing: Smoothing = "kneser-ney"
     significance: float | None = None  # by how much a rule's -ln p must pass that of a pair of words seen once
     sample: int = 300  # occurrences of a source side that an index reads; 0 reads all
