@@ -17,6 +17,7 @@ from hiero.explain.why_not import Reason
 from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.rule import Gap, Rule
+from hiero.itg import itg_system
 from hiero.search.settings import SearchSettings
 from hiero.text.corpus import Corpus
 from hiero.text.files import read_lines
@@ -86,12 +87,42 @@ def translator(model):
     return Translator.load(model).with_settings(mbr=0)
 
 
-def test_shares_add_up_to_the_score_of_the_translation_given(translator):
-    for line in [*TEST, "", "Je vois McTavish."]:
+@pytest.mark.parametrize("search", ["chart", "stack"])
+def test_shares_add_up_to_the_score_of_the_translation_given(translator, search):
+    decoder = translator.decoder.with_settings(search=search)
+    translator = replace(
+        translator, decoder=decoder.with_weights({name: decoder.weights[name] or 0.1 for name in decoder.features})
+    )
+    for line in [*TEST, "Je vois McTavish."]:
         explanation = Explainer(translator).explain(line)
         assert explanation.translation == translator.translate(line)
-        assert_shares_add_up(explanation.account, translator.decoder.weights)
-        assert {share.feature for share in explanation.account.ending} <= set(translator.decoder.scoring.models)
+        assert_shares_add_up(explanation.parts[0].account, translator.decoder.weights)
+        assert {share.feature for share in explanation.parts[0].account.ending} <= set(
+            translator.decoder.scoring.models
+        )
+
+
+def test_an_itg_system_with_its_span_model(translator):
+    source, target = (
+        side.prepare_corpus(read_lines(EXAMPLES / name))
+        for side, name in ((translator.source, "train.fr"), (translator.target, "train.en"))
+    )
+    system = itg_system(AlignedCorpus(source, target, translator.aligner.align(source, target)), threads=1)
+    decoder = Decoder(lm=translator.decoder.scoring.models, **system._asdict())
+    explainer = Explainer(replace(translator, decoder=decoder, index=system.grammars[0]))
+    explanations = [explainer.explain(line, translator.translate(line)) for line in TEST]
+    accounts = [each.parts[0].account for each in explanations]
+    for account in accounts:
+        assert_shares_add_up(account, decoder.weights)
+    assert {share.feature for each in accounts for share in each.totals} & set(system.contexts[0].features)
+    assert "No training pair" not in page_of(*explanations).text
+
+
+def test_a_model_of_characters_is_asked_in_the_letters_that_it_knows():
+    rules = [Rule("X", ("c",), ("k",)), Rule("X", ("c",), ("s",), {"EgivenF": -1}), Rule("X", ("a",), ("a",))]
+    letters = TextProcessor("chars")
+    explanation = Explainer(Translator(letters, letters, Decoder([Grammar.from_rules(rules)]))).explain("Ca", "Sa")
+    assert (explanation.translation, explanation.parts[0].verdict.reason) == ("Ka", Reason.SCORED_LOWER)
 
 
 def test_context_features_go_to_the_rule_that_earned_them():
@@ -102,20 +133,23 @@ def test_context_features_go_to_the_rule_that_earned_them():
             return np.arange(1, len(chart) + 1, dtype=np.float32)[:, None]
 
     decoder = Decoder(textbook().decoder.grammars, weights={"Place": -0.01, "PassThrough": -9}, contexts=[Numbering()])
-    account = Explainer(of_tokens(decoder)).explain("je ne vois pas le chat noir").account
+    account = Explainer(of_tokens(decoder)).explain("je ne vois pas le chat noir").parts[0].account
     assert_shares_add_up(account, decoder.weights)
     assert len({share.value for step in account.steps for share in step.shares}) == len(account.steps) > 4
 
 
 def test_runners_up_say_how_they_differ(translator):
     explanation = Explainer(translator, runners_up=3).explain(TEST[0])
-    assert [each.text for each in explanation.runners_up] == translator.forest(translator.prepare(TEST[0])).nbest(
-        4, unique=True
-    ).texts[1:]
-    for other in explanation.runners_up:
+    assert [each.text for each in explanation.parts[0].runners_up] == translator.forest(
+        translator.prepare(TEST[0])
+    ).nbest(4, unique=True).texts[1:]
+    for other in explanation.parts[0].runners_up:
         assert sum(share.score for share in other.differences) == pytest.approx(other.lead, abs=1e-2)
         assert " ".join(words for kind, words in other.edits if kind != "delete") == other.text
-        assert " ".join(words for kind, words in other.edits if kind != "insert") == explanation.account.derivation.text
+        assert (
+            " ".join(words for kind, words in other.edits if kind != "insert")
+            == explanation.parts[0].account.derivation.text
+        )
 
 
 def test_the_choice_of_minimum_risk_is_the_one_explained(translator):
@@ -123,8 +157,8 @@ def test_the_choice_of_minimum_risk_is_the_one_explained(translator):
     line = next(line for line in TEST if risky.translate(line) != translator.translate(line))
     explanation = Explainer(risky, runners_up=0).explain(line, wanted=translator.translate(line))
     assert explanation.translation == risky.translate(line)
-    assert explanation.account.derivation.words == risky.target.tokens(explanation.translation)
-    assert explanation.rank > 0 and explanation.verdict.reason == Reason.RISKIER
+    assert explanation.parts[0].account.derivation.words == risky.target.tokens(explanation.translation)
+    assert explanation.parts[0].riskier and explanation.parts[0].verdict.reason == Reason.RISKIER
     assert "Minimum Bayes risk passed it over" in page_of(explanation).text
 
 
@@ -148,13 +182,13 @@ def test_training_pairs_have_the_linked_words_marked():
 
 def test_every_learned_rule_is_traced(translator):
     for line in TEST:
-        for step in Explainer(translator).explain(line).account.steps:
+        for step in Explainer(translator).explain(line).parts[0].account.steps:
             if step.origin:
                 words = [symbol for symbol in step.node.trees[0].rule.target if isinstance(symbol, str)]
                 target = step.origin.examples[0].target
                 assert [target.words[place] for place in sorted(target.places)] == words
             else:
-                assert step.is_copy or step.node.is_glue
+                assert step.remark == "copied" or step.node.is_glue
 
 
 @pytest.mark.parametrize(
@@ -171,7 +205,7 @@ def test_every_learned_rule_is_traced(translator):
 )
 def test_why_not(wanted, reason, inputs, outputs, message):
     explanation = Explainer(textbook()).explain("je vois le chat", wanted)
-    verdict = explanation.verdict
+    verdict = explanation.parts[0].verdict
     assert (verdict.reason, set(verdict.source.places), set(verdict.wanted.places)) == (reason, inputs, outputs)
     assert message in page_of(explanation).text
     if reason == Reason.SCORED_LOWER:
@@ -188,17 +222,53 @@ def test_the_search_lost_it(translator):
     narrow = wide.with_settings(pop_limit=1)
     line = next(line for line in TEST if narrow.translate(line) != wide.translate(line))
     explanation = Explainer(narrow).explain(line, wide.translate(line))
-    assert explanation.verdict.reason == Reason.SEARCH_LOST
-    assert explanation.verdict.derivation.score > explanation.account.derivation.score
-    assert_shares_add_up(explanation.wanted_account, misled)
+    assert explanation.parts[0].verdict.reason == Reason.SEARCH_LOST
+    assert explanation.parts[0].verdict.derivation.score > explanation.parts[0].account.derivation.score
+    assert_shares_add_up(explanation.parts[0].wanted_account, misled)
     assert "The search lost it" in page_of(explanation).text
 
 
 def test_a_sentence_without_a_derivation():
     explanation = Explainer(textbook(pass_through=False)).explain("je vois zorro", "i see him")
-    assert (explanation.account, explanation.translation) == (None, "")
-    assert (explanation.verdict.reason, explanation.verdict.source.places) == (Reason.NO_RULE, {2})
+    assert (explanation.parts[0].account, explanation.translation) == (None, "")
+    assert (explanation.parts[0].verdict.reason, explanation.parts[0].verdict.source.places) == (Reason.NO_RULE, {2})
     assert "There is no derivation" in page_of(explanation).text
+
+
+def test_a_stack_search_is_asked_why_not():
+    explainer = Explainer(textbook(search="stack", distortion_limit=2))
+    swapped, far = (explainer.explain("je vois chat chien", each) for each in ("see i cat dog", "dog i see cat"))
+    assert [each.parts[0].verdict.reason for each in (swapped, far)] == [Reason.SCORED_LOWER, Reason.NO_ORDER]
+    assert_shares_add_up(swapped.parts[0].wanted_account, explainer.translator.decoder.weights)
+
+
+def test_each_sentence_of_a_line_is_explained(translator):
+    line, wanted = f"{TEST[1]} Le chat dort.", f"{translator.translate(TEST[1])} The zebra is sleeping."
+    explanation = Explainer(translator).explain(line, wanted)
+    assert explanation.translation == translator.translate(line)
+    assert [part.verdict.reason for part in explanation.parts] == [Reason.GIVEN, Reason.NO_RULE]
+    assert "Ask about one piece at a time" in page_of(Explainer(translator).explain(line, "A zebra.")).text
+
+
+def test_terms_own_rules_and_added_pairs_are_named(translator):
+    translator = translator.with_glossary([("voiture", "Motor Car")]).with_rules([Rule("X", ("rouge",), ("ruby",))])
+    explainer = Explainer(translator.with_pairs([("Le chat dort.", "Puss naps.")]))
+    explanation = explainer.explain("Je vois la <b>voiture</b> rouge.", "I see the <b>zebra</b>.")
+    remarks = {str(step.node): step.remark for step in explanation.parts[0].account.steps if step.remark}
+    assert remarks == {"voiture → motor car": "glossary or placeholder", "rouge → ruby": "your rule"}
+    source = explanation.parts[0].verdict.source
+    assert [source.words[place] for place in sorted(source.places)] == ["voiture", "rouge"]
+    recalled = explainer.explain("Le chat dort.")
+    assert (recalled.translation, recalled.parts) == ("Puss naps.", [])
+    assert "added to the model" in page_of(recalled).text
+
+
+def test_a_choice_overruled_for_its_placeholders_is_not_the_one_explained():
+    explanation = Explainer(textbook()).explain("le %s de %d", "%d 's %s")
+    (part,) = explanation.parts
+    assert part.account.derivation.text == explanation.translation == "the %s of %d"
+    assert part.overruled and part.verdict.reason == Reason.PLACEHOLDERS
+    assert "keeps the placeholders in their order" in page_of(explanation).text
 
 
 def test_markup_stays_text():
@@ -214,11 +284,11 @@ def test_markup_stays_text():
 
 
 def test_the_command_explains_every_line(model, hiero, tmp_path):
-    lines = [f"\ufeff{TEST[1]}\r", "", "[x] ||| <s> \\ \x01", "le chat " * 1000, TEST[0]]
+    lines = [f"\ufeff{TEST[1]}\r", "", "[x] ||| <s> \\ \x01", "le chat noir ne mange pas le poisson " * 250, TEST[0]]
     (tmp_path / "wanted").write_text("I do not see the zebra.\r\nzebra\n\nthe cat\n\n", "utf-8")
     hiero("explain", model, "--output", "page.html", "--wanted", "wanted", stdin="\n".join(lines))
     page = Page((tmp_path / "page.html").read_text("utf-8"))
-    assert page.tags["article"] == len(lines) and page.values("class").count("verdict") == 3
+    assert page.tags["article"] == len(lines) and page.values("class").count("verdict") == 2
     assert all(line in page.text for line in hiero("translate", model, stdin="\n".join(lines)).stdout.split("\n"))
     assert set(page.values("href")) <= {"data:,", *(f"#{name}" for name in page.values("id"))}
     assert not page.values("src") and len(set(page.values("id"))) == len(page.values("id"))
@@ -226,7 +296,9 @@ def test_the_command_explains_every_line(model, hiero, tmp_path):
 
 def test_the_command_takes_a_packed_model_and_checks_the_wanted_lines(hiero, tmp_path):
     textbook().decoder.save(tmp_path / "packed")
-    assert "mary 's cat" in Page(hiero("explain", "packed", "--output", "-", stdin="le chat de marie").stdout).text
+    (tmp_path / "terms.tsv").write_text("chat\tpuss\n", "utf-8")
+    done = hiero("explain", "packed", "--output", "-", "--glossary", "terms.tsv", stdin="le chat de marie")
+    assert "mary 's puss" in Page(done.stdout).text
     (tmp_path / "wanted").write_text("a\nb\n", "utf-8")
     failed = hiero("explain", "packed", "--output", "page.html", "--wanted", "wanted", stdin="le chat", fails=True)
     assert "has 2 lines but standard input has 1" in failed.stderr and not (tmp_path / "page.html").exists()

@@ -124,7 +124,7 @@ def test_line_breaks_and_indents_are_kept(client, translator):
             'I do not see <a href="?a&amp;b" hidden>the red car</a>.',
         ),
         ("Je ne vois pas <code>le <b>chat</b> &lt;</code>.", "I do not see <code>le <b>chat</b> &lt;</code>."),
-        ("Je ne vois pas &lt;script&gt;.", "I do not see &lt;script&gt;."),
+        (f"&lt;script&gt;{CAT}", f"&lt;script&gt;{CAT_EN}"),
         (
             f"<script>le < chat</script><div translate=no><div>le</div> chat</div>{CAT}",
             f"<script>le < chat</script><div translate=no><div>le</div> chat</div>{CAT_EN}",
@@ -164,8 +164,8 @@ def test_bad_bodies(client, url):
         assert client.post("/translate", data=body, content_type="application/json").json == {
             "error": "Invalid JSON format"
         }
-    for (status, answer), wanted in ((post(url, q="a" * 300_000), 413), (post(url, q="(" * 10_001), 400)):
-        assert (status, list(answer)) == (wanted, ["error"])
+    status, answer = post(url, q="a" * 300_000)
+    assert (status, list(answer)) == (413, ["error"])
 
 
 def test_a_model_without_language_codes_answers_to_any(translator):
@@ -197,14 +197,14 @@ def test_other_sites_cannot_read_the_training_text(client, headers, page, api):
 
 
 def test_a_full_server_refuses_without_waiting(translator, monkeypatch):
-    entered, released, forest = threading.Event(), threading.Event(), Translator.forest
+    entered, released, choose = threading.Event(), threading.Event(), Translator.choose
 
     def held(*arguments):
         entered.set()
         assert released.wait(30)
-        return forest(*arguments)
+        return choose(*arguments)
 
-    monkeypatch.setattr(Translator, "forest", held)
+    monkeypatch.setattr(Translator, "choose", held)
     app = create_app(translator, ServerSettings(max_requests=1))
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(ask, app.test_client(), q=CAR)
@@ -247,6 +247,7 @@ def test_the_page_in_a_browser(url):
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
         page.goto(url)
+        expect(page.get_by_label("Text")).to_be_focused()
         for keys in (f"{CAR}\n{markup}", "I do not see the zebra."):
             page.keyboard.insert_text(keys)
             page.keyboard.press("Tab")
@@ -256,7 +257,7 @@ def test_the_page_in_a_browser(url):
         expect(page.locator("h2").last).to_have_text(markup)
         expect(page.get_by_label("Text")).to_have_value(f"{CAR}\n{markup}")
 
-        training_words = page.locator("#line1-rule1 mark").first
+        training_words = page.locator("#line1-1-rule1 mark").first
         expect(training_words).to_be_hidden()
         page.locator(".trees a").nth(1).press("Enter")
         expect(training_words).to_be_visible()

@@ -1,13 +1,14 @@
+from dataclasses import fields
 from typing import Any
 
 import click
 
-from hiero.cli import _options
+from hiero.cli import _options, _translator
 from hiero.serve.settings import ServerSettings
 
 
 @click.command("serve")
-@click.argument("model")
+@_translator.translator_options
 @click.option("--host", default=ServerSettings.host, help="The address to listen on; 0.0.0.0 is all of them.")
 @click.option("--port", type=click.IntRange(0, 65535), default=ServerSettings.port, help="0 takes any free port.")
 @click.option("--source-lang", metavar="CODE", show_default="the model's", help="The source language's code.")
@@ -21,9 +22,10 @@ from hiero.serve.settings import ServerSettings
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that the server is reached by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web site whose pages may call the API.")
 @_options.threads
-def command(model: str, **settings: Any) -> None:
+def command(model: str, **options: Any) -> None:
     """Serve LibreTranslate's API, and a page that translates and explains."""
     from hiero.explain.model import load_model
     from hiero.serve.server import serve
 
-    serve(load_model(model), ServerSettings(**settings))
+    settings = ServerSettings(**{field.name: options.pop(field.name) for field in fields(ServerSettings)})
+    serve(_translator.load_translator(load_model(model), **options), settings)

@@ -1,17 +1,23 @@
 """All that can be said about one sentence's translation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import zip_longest
 
 from rapidfuzz.distance import Indel
 
+from hiero.control.added import Pair
+from hiero.control.rules import USER_RULE
+from hiero.control.slots import MARK, Constrained, without_pairs
 from hiero.explain.origins import Origin, find_origin
-from hiero.explain.shares import Share, apportion, differences, shares_of
+from hiero.explain.searches import Search, sentences_in, watch
+from hiero.explain.shares import NEGLIGIBLE, Share, apportion, differences, shares_of
 from hiero.explain.why_not import Verdict, why_not
-from hiero.forest.derivation import Derivation
+from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.drawing import Node, nodes_of
 from hiero.forest.forest import Forest
 from hiero.grammar.builtin import PASS_THROUGH
+from hiero.grammar.rule import Rule
 from hiero.translator import Translator
 
 _CACHED_RULES = 1 << 14
@@ -23,15 +29,12 @@ class Step:
 
     node: Node
     shares: list[Share]
-    origin: Origin | None  # None for glue and copied words, and if the model has no training text
+    remark: str  # on a rule that was not learned
+    origin: Origin | None  # of a learned rule, if the model has its training text
 
     @property
     def score(self) -> float:
         return sum(share.score for share in self.shares)
-
-    @property
-    def is_copy(self) -> bool:
-        return _is_copy(self.node)
 
 
 @dataclass(frozen=True)
@@ -53,15 +56,24 @@ class RunnerUp:
 
 
 @dataclass(frozen=True)
+class Part:
+    """What was translated in one search: a sentence, or a piece of one between tags."""
+
+    account: Account | None  # None if there is no derivation
+    runners_up: list[RunnerUp]
+    overruled: bool  # to keep placeholders in their order
+    riskier: bool  # minimum Bayes risk passed over a better score
+    verdict: Verdict | None
+    wanted_account: Account | None
+
+
+@dataclass(frozen=True)
 class Explanation:
     line: str
     translation: str  # what `Translator.translate` gives
-    account: Account | None  # None if there is no derivation
-    runners_up: list[RunnerUp]
-    rank: int  # by score, from 0; above 0 if minimum Bayes risk passed over the best
-    wanted: str | None = None
-    verdict: Verdict | None = None
-    wanted_account: Account | None = None
+    parts: list[Part]  # none for an empty line
+    recalled: list[Pair]
+    wanted: str  # its parts have no verdicts if it cannot be cut as the line was
 
 
 class Explainer:
@@ -70,50 +82,64 @@ class Explainer:
     def __init__(self, translator: Translator, runners_up: int = 5, examples: int = 3) -> None:
         """`examples` is the number of training pairs to show for a rule."""
         self.translator, self._runners_up = translator, runners_up
-        index = translator.index
+        index = translator.full_index
         self._origin = lru_cache(_CACHED_RULES)(partial(find_origin, index, examples=examples)) if index else None
 
-    def explain(self, line: str, wanted: str | None = None) -> Explanation:
+    def explain(self, line: str, wanted: str = "") -> Explanation:
         """`wanted` is another translation, in raw text, to ask "why not this?" about. A blank one asks nothing."""
         sentence = self.translator.prepare(line)
-        forest = self.translator.forest(sentence)
-        tokens = self.translator.choose(forest)
-        explanation = Explanation(line, self.translator.restore(tokens, sentence), None, [], 0)
-        given = None
-        if forest:
-            listed, rank = self._list_down_to(forest, " ".join(tokens))
-            given = listed.pop(rank)
-            runners_up = [_compare(other, given, forest) for other in listed[: self._runners_up]]
-            explanation = replace(explanation, account=self._account(given, forest), runners_up=runners_up, rank=rank)
-        if wanted and (wanted_tokens := self.translator.target.tokens(wanted)):
-            verdict, forced = why_not(self.translator, sentence, forest, given, wanted_tokens)
-            account = self._account(verdict.derivation, forced) if verdict.derivation and forced else None
-            explanation = replace(explanation, wanted=wanted, verdict=verdict, wanted_account=account)
-        return explanation
+        translation, searches, recalled = watch(self.translator, line, sentence)
+        wanted = wanted.strip()
+        questions = self._questions(wanted, sentence, searches) if wanted and not recalled else []
+        parts = [self._part(search, sentence, tokens) for search, tokens in zip_longest(searches, questions)]
+        return Explanation(line, translation, parts, recalled, wanted)
 
-    def _list_down_to(self, forest: Forest, text: str) -> tuple[list[Derivation], int]:
-        """Enough distinct translations for the runners-up and for this one, and its place among them."""
-        listed = forest.derivations(self._runners_up + 1, unique=True)
-        if all(each.text != text for each in listed):
-            place = forest.nbest(self.translator.mbr.kbest, unique=True).texts.index(text)
-            listed = forest.derivations(place + self._runners_up + 1, unique=True)
-        return listed, [each.text for each in listed].index(text)
+    def _questions(self, wanted: str, sentence: Constrained, searches: list[Search]) -> list[list[str]]:
+        """The wanted tokens for each search, or for none."""
+        pieces = without_pairs(self.translator.target.prepare(wanted).pieces)[0]
+        if len(searches) == 1:
+            # A model of characters is given small letters in place of capitals that it has never seen.
+            folded = searches[0].source != sentence.tokens
+            return [[piece.token.lower() if folded else piece.token for piece in pieces]]
+        cut = sentences_in(pieces)
+        matches = len(cut) == len(searches) == len(sentences_in(sentence.original))
+        return [[piece.token for piece in each] for each in cut] if matches else []
+
+    def _part(self, search: Search, sentence: Constrained, wanted: list[str] | None) -> Part:
+        forest, given, overruled = search
+        verdict, forced = (None, None) if wanted is None else why_not(self.translator, sentence, search, wanted)
+        wanted_account = (
+            self._account(verdict.derivation, forced) if verdict and verdict.derivation and forced else None
+        )
+        if given is None:
+            return Part(None, [], False, False, verdict, wanted_account)
+        listed = forest.translations(self._runners_up + 1, unique=True)
+        others = [_compare(other, given, forest) for other in listed if other.text != given.text]
+        riskier = not overruled and listed[0].score > given.score + NEGLIGIBLE
+        account = self._account(given, forest)
+        return Part(account, others[: self._runners_up], overruled, riskier, verdict, wanted_account)
 
     def _account(self, derivation: Derivation, forest: Forest) -> Account:
         nodes = nodes_of(derivation.tree) if derivation.tree else []
         shares, ending = apportion(forest, nodes, derivation.words)
-        steps = [Step(node, own, self._origin_of(node)) for node, own in zip(nodes, shares, strict=True)]
+        steps = [self._step(node, own) for node, own in zip(nodes, shares, strict=True)]
         return Account(derivation, steps, ending, shares_of(derivation.features, forest.scoring))
 
-    def _origin_of(self, node: Node) -> Origin | None:
-        return self._origin(node.trees[0].rule) if self._origin and node.inputs and not _is_copy(node) else None
+    def _step(self, node: Node, shares: list[Share]) -> Step:
+        rule = node.trees[0].rule
+        remark = _remark(rule)
+        return Step(node, shares, remark, self._origin(rule) if self._origin and node.inputs and not remark else None)
 
 
-def _is_copy(node: Node) -> bool:
-    return PASS_THROUGH in node.trees[0].rule.features
+def _remark(rule: Rule) -> str:
+    if PASS_THROUGH in rule.features:
+        return "copied"
+    if MARK in str(rule.source[0]):
+        return "glossary or placeholder"
+    return "your rule" if USER_RULE in rule.features else ""
 
 
-def _compare(other: Derivation, given: Derivation, forest: Forest) -> RunnerUp:
+def _compare(other: Translation, given: Translation, forest: Forest) -> RunnerUp:
     old, new = given.words, other.words
     edits = [
         (tag, " ".join(old[old_start:old_end] if tag == "delete" else new[new_start:new_end]))

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hiero.explain.explainer import Explainer, Explanation
 from hiero.explain.why_not import MOST_WORDS, Reason
-from hiero.forest.drawing import draw
+from hiero.forest.drawing import draw, spelling
 from hiero.grammar.rule import Gap
 from hiero.parallel import ordered_map, progress
 from hiero.text.files import FilePath, read_parallel_lines, write_text
@@ -24,7 +24,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(draw=draw, Reason=Reason, most_words=MOST_WORDS)
+    environment.globals.update(draw=draw, spelling=spelling, Reason=Reason, most_words=MOST_WORDS)
     environment.filters["signed"] = lambda number: f"{number:+.2f}".replace("-", "−")
     environment.tests["gap"] = lambda symbol: isinstance(symbol, Gap)
     return environment

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 
+from hiero.control.slots import Constrained
 from hiero.explain.origins import Marked, occurrences, word_runs
+from hiero.explain.searches import Search, keeps_order
 from hiero.explain.shares import NEGLIGIBLE, Share, differences
-from hiero.forest.derivation import Derivation, Translation
+from hiero.forest.derivation import Derivation
+from hiero.forest.drawing import spelling
 from hiero.forest.forest import Forest
 from hiero.forest.graph import Graph
-from hiero.text.prepared import Prepared
 from hiero.translator import Translator
 
 MOST_WORDS = 120  # on either side; trying every derivation against repetitive text takes cubic time
@@ -23,6 +25,7 @@ class Reason(StrEnum):
     SCORED_LOWER = "scored lower"
     SEARCH_LOST = "search lost"
     RISKIER = "riskier"  # it was found and scored higher, but minimum Bayes risk passed it over
+    PLACEHOLDERS = "placeholders"  # it changes the order of those that must keep theirs
     TOO_LONG = "too long"
 
 
@@ -36,28 +39,31 @@ class Verdict:
 
 
 def why_not(
-    translator: Translator, sentence: Prepared, forest: Forest, given: Translation | None, wanted: Sequence[str]
+    translator: Translator, sentence: Constrained, search: Search, wanted: Sequence[str]
 ) -> tuple[Verdict, Forest | None]:
-    """`forest` is the search's, which gave `given`. Also return the forest of the verdict's derivation."""
-    source = [arc.word or "" for arc in forest.graph.lattice.arcs]
+    """Also return the forest of the verdict's derivation."""
+    forest, given, _ = search
+    source = [spelling(token) for token in search.source]
     unmarked = Marked(source, ()), Marked(wanted, ())
     if given and given.words == list(wanted):
         return Verdict(Reason.GIVEN, *unmarked), None
     if max(len(source), len(wanted)) > MOST_WORDS:
         return Verdict(Reason.TOO_LONG, *unmarked), None
-    decoder = translator.decoder
+    decoder = translator.decoder_for(sentence)
     if decoder.settings.max_targets:  # the rules that this drops are lost by the search
         decoder = decoder.with_settings(max_targets=0)
-    everything = decoder.forest(sentence.tokens, exhaustive=True)
+    everything = decoder.forest(search.source, exhaustive=True)
     forced = everything.yielding(wanted)
     if not forced:
-        inputs, outputs = _uncovered(everything.graph, source, wanted)
+        inputs, outputs = _uncovered(everything.graph, search.source, wanted)
         reason = Reason.NO_RULE if inputs or outputs else Reason.NO_ORDER
         return Verdict(reason, Marked(source, inputs), Marked(wanted, outputs)), None
     (best,) = forced.derivations()
     if given is None:
         return Verdict(Reason.SEARCH_LOST, *unmarked, best), forced
-    if best.score <= given.score + NEGLIGIBLE:
+    if not keeps_order(best, sentence):
+        reason = Reason.PLACEHOLDERS
+    elif best.score <= given.score + NEGLIGIBLE:
         reason = Reason.SCORED_LOWER
     else:
         weighed = forest.translations(translator.mbr.kbest, unique=True)

@@ -51,7 +51,12 @@ class Node:
 
     def __str__(self) -> str:
         rule = self.trees[0].rule
-        return "glue" if self.is_glue else " ".join(map(str, [*rule.source, "→", *rule.target]))
+        return "glue" if self.is_glue else " ".join(map(spelling, [*rule.source, "→", *rule.target]))
+
+
+def spelling(symbol: str | Gap) -> str:
+    """A token whose translation is fixed carries it after a tab."""
+    return str(symbol).partition("\t")[0]
 
 
 def _only_joins(tree: "Tree") -> bool:
@@ -92,7 +97,7 @@ def outline(root: "Tree") -> Iterator[str]:
 def draw(root: "Tree", anchor: str | None = None) -> str:
     """SVG in which a rule's two nodes share a number, a colour and a dotted line; they link to `#{anchor}{number}`."""
     nodes = nodes_of(root)
-    source = dict(sorted((arc.start, arc.word or "") for tree in root for arc in tree.arcs))
+    source = dict(sorted((arc.start, spelling(arc.word or "")) for tree in root for arc in tree.arcs))
     target = dict(enumerate(str(tree.rule.target[at]) for tree, at in root.walk() if at is not None and at >= 0))
     width = max(sum(_width(word) + _BETWEEN_WORDS for word in side.values()) for side in (source, target))
     width = max(width, 4 * _LEVEL)

@@ -3,6 +3,7 @@
 import html
 import re
 from html.parser import HTMLParser
+from itertools import count
 from typing import NamedTuple
 
 from hiero.errors import HieroError
@@ -98,25 +99,14 @@ class _Reader(HTMLParser):
             self.output.append(markup)
 
     def end_sentence(self) -> None:
-        runs = _translate_runs(self._translator, self._runs, [tag.form for tag in self._tags])
-        for run, markup in zip(runs, [*(tag.markup for tag in self._tags), ""], strict=True):
-            self.output += [html.escape(run, quote=False), markup]
+        """Short tags stand in for the real ones, so that text which only looks like a tag is escaped again."""
+        text = "".join(self._runs).lower()
+        name = next(name for n in count() if (name := f"tag{n}x") not in text)
+        markup = {tag.form.format(name): tag.markup for tag in self._tags}
+        gap = " " * (self._translator.source.mode == "none")  # or a tag would be a part of the word beside it
+        line = "".join(gap.join([run, tag, ""]) for run, tag in zip(self._runs, markup, strict=False)) + self._runs[-1]
+        before, inside, after = margins(line)
+        translation = before + self._translator.translate(re.sub("[\r\n]", " ", inside)) + after
+        parts = re.split(rf"(</?{name}\d+/?>)", translation)
+        self.output += [markup.get(part) or html.escape(part, quote=False) for part in parts]
         self._runs, self._tags, self._open = [""], [], []
-
-
-def _translate_runs(translator: Translator, runs: list[str], forms: list[str]) -> list[str]:
-    """As one sentence, if its tags come through in order; or else each run alone."""
-
-    def translate(text: str) -> str:
-        before, inside, after = margins(text)
-        return before + (inside and translator.translate(re.sub("[\r\n]", " ", inside))) + after
-
-    if forms and translator.source.mode != "none":  # which would take a tag for a part of the word beside it
-        text = "".join(runs).lower()
-        name = next(name for n in range(len(text) + 1) if (name := f"tag{n}x") not in text)
-        stand_ins = [form.format(name) for form in forms]
-        whole = translate("".join(run + tag for run, tag in zip(runs, [*stand_ins, ""], strict=True)))
-        parts = re.split(rf"(</?{name}\d+/?>)", whole)
-        if parts[1::2] == stand_ins:
-            return parts[::2]
-    return [translate(run) for run in runs]

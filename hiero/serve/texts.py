@@ -2,7 +2,6 @@
 
 import re
 
-from hiero.text.files import split_tokens
 from hiero.translator import Translator
 
 _BREAK = re.compile(r"(\r\n|\r|\n)")
@@ -30,11 +29,4 @@ def translate_text(translator: Translator, text: str, alternatives: int = 0) -> 
 
 def _versions(translator: Translator, line: str, alternatives: int) -> list[str]:
     before, inside, after = margins(line)
-    if not inside:
-        return [line]
-    sentence = translator.prepare(inside)
-    forest = translator.forest(sentence)
-    others = forest.nbest(alternatives + 1, unique=True).texts if alternatives else []
-    candidates = [translator.choose(forest), *map(split_tokens, others)]
-    distinct = dict.fromkeys(translator.restore(tokens, sentence) for tokens in candidates)
-    return [before + each + after for each in distinct][: alternatives + 1]
+    return [before + each + after for each in translator.alternatives(inside, alternatives)] if inside else [line]
