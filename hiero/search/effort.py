@@ -23,9 +23,10 @@ def _opened(pop_limit: int, unit: float) -> float:
 
 
 def stack_effort_for(pop_limit: int, unit: float) -> Effort:
-    """Every stack has the whole beam and all the pops."""
+    """The beam is on the hypotheses of a stack, and a stack takes the place of a node."""
     unit = _opened(pop_limit, unit)
-    return Effort((0.8 + 0.8 * math.log(pop_limit)) * unit, _POPS_PER_UNIT * pop_limit, UNLIMITED, 1.0 * unit)
+    beam = 1.3 + 0.8 * math.log(pop_limit)
+    return Effort(beam * unit, _POPS_PER_UNIT * pop_limit, 3 * unit, 1.1 * unit)
 
 
 def effort_for(pop_limit: int, unit: float) -> Effort:

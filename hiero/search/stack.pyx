@@ -2,11 +2,12 @@
 
 A stack holds the hypotheses that have translated the same number of words. Those with the same coverage share their
 moves, and each move is a cube with an axis for them and one for its phrase's options. Cubes are walked best first under
-the thresholds of _beam.pxd, on scores that include the future cost.
+the thresholds of _beam.pxd, on scores that include the future cost. That makes stacks comparable, so one whose
+best cube has *slack*, falling short of a later stack's, gets less effort.
 """
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp2
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
@@ -28,6 +29,8 @@ import numpy as np
 
 from hiero.errors import HieroError
 
+cdef float NARROWING = 0.7  # of a stack's beam, for each unit of slack
+
 cdef enum:
     MOST_STEPS = 20_000_000
 
@@ -48,9 +51,10 @@ cdef class StackSearch:
     cdef Phrases phrases
     cdef Coverages coverages
     cdef Trellis trellis
-    cdef size_t models, waiting
-    cdef float spread, pops, margin
-    cdef vector[Stack] stacks
+    cdef size_t models
+    cdef float spread, pops, halving, margin
+    cdef vector[Stack] stacks  # by the words translated
+    cdef size_t waiting, farthest  # the number of cubes on them, and the last stack that has any
     cdef vector[Fragment] states  # for each hypothesis, one for each model
 
     # The stack being filled.
@@ -79,7 +83,7 @@ cdef class StackSearch:
         self.phrases.take_lattice(chart.lattice)
         self.coverages.take_settings(self.phrases, settings, scoring)
         self.phrases.targets, self.trellis.graph, self.models = graph.targets.data(), graph, len(scoring.models)
-        self.spread, self.pops, self.margin = effort.beam, effort.pops, effort.margin
+        self.spread, self.pops, self.halving, self.margin = effort
         with nogil:
             self.phrases.collect(contexts, max_targets)
             self.phrases.tile(self.coverages.limit)
@@ -103,7 +107,7 @@ cdef class StackSearch:
         self.state.clear()
         for i in range(self.models):
             self.state.push_back(sentence_start(&self.phrases.joiners[i].scorer))
-        self.states, self.waiting = self.state, 0
+        self.states, self.waiting, self.farthest = self.state, 0, 0
         self.stacks.resize(self.phrases.depths[self.phrases.final] + 1)
         for i in range(self.stacks.size()):
             self.stacks[i].cubes.clear()
@@ -117,6 +121,7 @@ cdef class StackSearch:
         for words in range(1, self.stacks.size()):
             first_hypothesis, first_coverage = self.trellis.hypotheses.size(), self.coverages.coverages.size()
             self.is_last = words + 1 == self.stacks.size()
+            self.open_beam(words)
             self.fill(&self.stacks[words])
             self.find_leaders(first_hypothesis, first_coverage)
             for hypothesis in self.leaders:
@@ -149,6 +154,7 @@ cdef class StackSearch:
                 cube.move, cube.estimate = move[0], estimate
                 stack.cubes.push_back(cube)
                 self.waiting += 1
+                self.farthest = max(self.farthest, <size_t>move.words)
         return self.check_size()
 
     cdef int finish(self, int32_t hypothesis) except -1 nogil:
@@ -157,10 +163,17 @@ cdef class StackSearch:
         self.trellis.endings.push_back(Ending(hypothesis, MONOTONE if monotone else DISCONTINUOUS))
         return 0
 
+    cdef void open_beam(self, size_t words) noexcept nogil:
+        cdef float slack = 0
+        cdef size_t later
+        for later in range(words + 1, self.farthest + 1):
+            slack = max(slack, self.stacks[later].best - self.stacks[words].best)
+        cdef float spread = max(self.spread - NARROWING * slack, 0)
+        beam_open(&self.beam, spread, self.margin, self.pops * exp2(-slack / self.halving))
+
     cdef int fill(self, Stack* stack) except -1 nogil:
         cdef uint32_t number
         cdef uint64_t key
-        beam_open(&self.beam, self.spread, self.margin, self.pops)
         table_reset(&self.by_state, 64)
         table_reset(&self.coverages.known, 32)
         self.order.clear()
