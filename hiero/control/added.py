@@ -34,7 +34,8 @@ _KIND = "added pairs"
 class Pair(NamedTuple):
     source: str  # raw, as it was given
     target: str
-    source_tokens: str  # joined by spaces
+    key: str  # the source's tokens, joined by spaces
+    source_tokens: str  # as in training text
     target_tokens: str
     links: Links
     spellings: dict[str, str]  # of the target's tokens, where folding changed them
@@ -48,7 +49,7 @@ class Pair(NamedTuple):
 class AddedPairs:
     """A later correction of a sentence takes the place of an earlier one."""
 
-    by_source: dict[str, Pair] = field(default_factory=dict)  # by `source_tokens`
+    by_source: dict[str, Pair] = field(default_factory=dict)  # by `key`
 
     def __len__(self) -> int:
         return len(self.by_source)
@@ -57,7 +58,7 @@ class AddedPairs:
         return iter(self.by_source.values())
 
     def plus(self, pairs: Sequence[Pair]) -> Self:
-        return type(self)(self.by_source | {pair.source_tokens: pair for pair in pairs if pair.is_whole})
+        return type(self)(self.by_source | {pair.key: pair for pair in pairs if pair.is_whole})
 
     def find(self, pieces: Sequence[Piece]) -> Pair | None:
         return self.by_source.get(" ".join(piece.token for piece in pieces)) if self else None
@@ -78,14 +79,14 @@ class AddedPairs:
 
 def make_pairs(texts: Iterable[tuple[str, str]], source: TextProcessor, target: TextProcessor) -> list[Pair]:
     """Without links as yet."""
+    lines = [[" ".join(split_tokens(side)) for side in pair] for pair in texts]
+    corpora = source.prepare_corpus(pair[0] for pair in lines), target.prepare_corpus(pair[1] for pair in lines)
     pairs = []
-    for raw in texts:
-        sentence, translation = (side.replace("\n", " ").strip(" \t\r") for side in raw)
-        pieces = target.prepare(translation).pieces
-        tokens = " ".join(source.tokens(sentence)), " ".join(piece.token for piece in pieces)
-        # The first word's capital may be the sentence's.
-        spellings = {piece.token: piece.spelling for piece in pieces[1:] if piece.spelling != piece.token}
-        pairs.append(Pair(sentence, translation, *tokens, [], spellings))
+    for (sentence, translation), source_tokens, target_tokens in zip(lines, *corpora, strict=True):
+        pieces = target.prepare(translation).pieces[1:]  # the first word's capital may be the sentence's
+        spellings = {piece.token: piece.spelling for piece in pieces if piece.spelling != piece.token}
+        key = " ".join(source.tokens(sentence))
+        pairs.append(Pair(sentence, translation, key, " ".join(source_tokens), " ".join(target_tokens), [], spellings))
     return pairs
 
 

@@ -1,6 +1,6 @@
 """Running text for a model of characters that may have seen only single words, and only in small letters."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,38 +8,46 @@ from hiero.control.slots import MARK
 from hiero.control.tags import Word
 from hiero.text.processor import SPACE
 
+# Training text has these round each line, so that a rule can ask for the start or the end. No grapheme is like them.
+EDGES = "^^", "$$"
+
 
 @dataclass(frozen=True)
 class Alphabet:
-    known: Container[str]  # the graphemes of the training text's source side
+    known: Container[str]  # the tokens of the training text's source side
+
+    @property
+    def edges(self) -> tuple[list[str], list[str]]:
+        return ([EDGES[0]], [EDGES[1]]) if EDGES[0] in self.known else ([], [])
+
+    def is_foreign(self, token: str) -> bool:
+        """Spaces and punctuation that the model has never seen end a word, as the end of a line does."""
+        return MARK in token or not (token[0].isalpha() or token in self.known)
 
     def walls(self, tokens: Sequence[str]) -> Iterator[int]:
-        """Spaces and punctuation that the model has never seen end a word, as the end of a line does."""
-        for place, token in enumerate(tokens):
-            if MARK in token or not (token[0].isalpha() or token in self.known):
-                yield from (place, place + 1)
+        return (wall for place, token in enumerate(tokens) if self.is_foreign(token) for wall in (place, place + 1))
 
-    def respell(self, tokens: Sequence[str], start: int, decode: Callable[[list[str]], list[Word]]) -> list[Word]:
-        """Decode the tokens from `start` on. Capitals that the model lacks are taken off and put back."""
-        folded = [
-            token if token in self.known or token.lower() not in self.known else token.lower() for token in tokens
-        ]
-        words = decode(folded)
-        if folded == list(tokens):
-            return words
+    def folded(self, tokens: Sequence[str]) -> list[str]:
+        """Without the capitals that the model lacks."""
+        return [token if token in self.known or token.lower() not in self.known else token.lower() for token in tokens]
+
+    def recased(self, words: Sequence[Word], tokens: Sequence[str], start: int) -> list[Word]:
+        """Put back on the output of the tokens from `start` on what `folded` took off."""
+        capitals = [start + at for at, token in enumerate(self.folded(tokens)) if token != tokens[at]]
+        if not capitals:
+            return list(words)
         shouted = set[int]()  # the places in words that are all in capitals
-        for _, group in groupby(range(len(tokens)), lambda place: tokens[place] == SPACE):
-            places = list(group)
-            if len(places) > 1 and "".join(tokens[place] for place in places).isupper():
+        for _, group in groupby(enumerate(tokens, start), lambda item: item[1] == SPACE):
+            places, letters = zip(*group, strict=True)
+            if len(places) > 1 and "".join(letters).isupper():
                 shouted.update(places)
-        capitals = {place for place, token in enumerate(tokens) if token != folded[place]}
-        result, first = [], 0  # the first input place that no output has come from
+        result, place = [], start
         for token, source in words:
-            last = first if source is None else source - start
-            if last in shouted or not capitals.isdisjoint(met := range(min(first, last), last + 1)):
-                token = token.upper() if last in shouted else token.title()
-            if last not in shouted:
-                capitals.difference_update(met)
+            place = place if source is None else source
+            # A capital whose letter left no trace goes to the next one.
+            met = [capital for capital in capitals if capital <= place]
+            capitals = capitals[len(met) :]
+            if place in shouted or (met and met[-1] not in shouted):
+                token = token.upper() if place in shouted else token.title()
             result.append(Word(token, source))
-            first = last + (source is not None)
         return result

@@ -1,20 +1,21 @@
 """Decoding a sentence under its constraints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from hiero.control.characters import Alphabet
-from hiero.control.slots import Constrained
+from hiero.control.slots import Constrained, Slot
 from hiero.control.tags import Word, put_back
 from hiero.decoder import Decoder
+from hiero.forest.derivation import Derivation
 from hiero.forest.forest import Forest
 from hiero.text.tokens import is_placeholder
 
 Choice = Callable[[Forest], list[str]]
 
 _LONGEST_RUN = 2000  # tokens that are decoded at once
-_ORDERS_TRIED = 30  # derivations in which to look for placeholders in their order
+_ORDERS_TRIED = 30  # translations in which to look for placeholders in their order
 
 
 @dataclass(frozen=True)
@@ -34,31 +35,49 @@ class ConstrainedSearch:
         return put_back(words, self.sentence.elements, len(tokens))
 
     def _run(self, tokens: list[str], start: int) -> list[Word]:
-        if self.alphabet:
-            return self.alphabet.respell(tokens, start, lambda folded: self._decode(folded, start, folded != tokens))
-        return self._decode(tokens, start, needs_links=False)
+        sentence, alphabet = self.sentence, self.alphabet
+        if alphabet and not alphabet.is_foreign(tokens[0]):
+            before, after = alphabet.edges
+            folded = alphabet.folded(tokens)
+            needs_links = folded != tokens or bool(sentence.elements)
+            words = self._decode([*before, *folded, *after], start - len(before), needs_links, {})
+            words = alphabet.recased([word for word in words if word.token not in before + after], tokens, start)
+        else:
+            slots = {at: sentence.slots[at] for at in range(start, start + len(tokens)) if at in sentence.slots}
+            words = self._decode(tokens, start, bool(slots or sentence.elements), slots)
+        # So that a word with no link stays inside the tags round the whole run.
+        for edge, place in ((0, start), (-1, start + len(tokens) - 1)) if words else ():
+            if words[edge].source is None:
+                words[edge] = Word(words[edge].token, place)
+        return words
 
-    def _decode(self, tokens: list[str], start: int, needs_links: bool) -> list[Word]:
-        sentence, places = self.sentence, range(start, start + len(tokens))
+    def _decode(self, tokens: list[str], start: int, needs_links: bool, slots: dict[int, Slot]) -> list[Word]:
+        places = range(start, start + len(tokens))
         forest = self.decoder.forest(tokens)
         if not forest:  # only a decoder without glue, or that copies no word, can fail
-            return [Word(sentence.slots[at].token, at) for at in places if at in sentence.slots]
+            return [Word(slots[at].token, at) for at in places if at in slots]
         chosen = self.choose(forest)
-        if not (needs_links or sentence.slots or sentence.elements):
+        if not needs_links:
             return [Word(token, None) for token in chosen if not is_placeholder(token)]
+        ordered = [at for at in places if at in slots and slots[at].keeps_order]
         best = forest if " ".join(chosen) == forest.best_text() else forest.yielding(chosen)
         for candidates, count in ((best, 1), (forest, _ORDERS_TRIED)):
             for derivation in candidates.derivations(count, unique=True):
-                if sentence.is_in_order(words := sentence.words_of(derivation, start)):
-                    return _linked_at_edges(words, places)
-        ordered = [at for at in places if at in sentence.slots and sentence.slots[at].keeps_order]
-        cut = ordered[len(ordered) // 2] - start
-        return self._decode(tokens[:cut], start, True) + self._decode(tokens[cut:], start + cut, True)
+                words = list(_words(derivation, start, slots))
+                if [at for _, at in words if at in slots and slots[at].keeps_order] == ordered:
+                    return words
+        cut = ordered[len(ordered) // 2]
+        first, second = tokens[: cut - start], tokens[cut - start :]
+        return self._decode(first, start, True, slots) + self._decode(second, cut, True, slots)
 
 
-def _linked_at_edges(words: list[Word], places: range) -> list[Word]:
-    """So that a word with no link stays inside the tags round the whole run."""
-    for edge, place in ((0, places[0]), (-1, places[-1])) if words else ():
-        if words[edge].source is None:
-            words[edge] = words[edge]._replace(source=place)
-    return words
+def _words(derivation: Derivation, start: int, slots: dict[int, Slot]) -> Iterator[Word]:
+    """The output for the tokens from `start` on, with one word for each slot."""
+    sources = {output: start + source for source, output in reversed(derivation.alignment)}
+    for output, token in enumerate(derivation.words):
+        source = sources.get(output)
+        if source in slots:
+            if sources.get(output - 1) != source:
+                yield Word(slots[source].token, source)
+        elif not is_placeholder(token):  # a learned rule may bring one that the input lacks
+            yield Word(token, source)

@@ -14,8 +14,7 @@ import regex
 from hiero.control.glossary import Glossary
 from hiero.control.pieces import spelt
 from hiero.control.rules import TransientRules
-from hiero.control.tags import Element, Word, is_block, pair_tags
-from hiero.forest.derivation import Derivation
+from hiero.control.tags import Element, is_block, pair_tags
 from hiero.grammar._pass_through import pass_through_grammar
 from hiero.grammar.builtin import PASS_THROUGH, PHRASE_LABEL
 from hiero.grammar.grammar import Grammar
@@ -51,23 +50,6 @@ class Constrained(Prepared):
         """Whether a finished translation has the sentence's terms."""
         terms = [slot.token.removesuffix(MARK) for slot in self.slots.values() if slot.token.endswith(MARK)]
         return all(translation.count(term) >= terms.count(term) for term in terms)
-
-    def words_of(self, derivation: Derivation, start: int = 0) -> list[Word]:
-        """The output of a derivation of the tokens from `start` on, with one word for each slot."""
-        sources = {output: start + source for source, output in reversed(derivation.alignment)}
-        words: list[Word] = []
-        for output, token in enumerate(derivation.words):
-            source = sources.get(output)
-            if source is not None and source in self.slots:
-                if sources.get(output - 1) != source:
-                    words.append(Word(self.slots[source].token, source))
-            elif not is_placeholder(token):  # a learned rule may bring one that the input lacks
-                words.append(Word(token, source))
-        return words
-
-    def is_in_order(self, words: Sequence[Word]) -> bool:
-        places = [at for _, at in words if at is not None and at in self.slots and self.slots[at].keeps_order]
-        return places == sorted(places)
 
 
 def without_pairs(pieces: Sequence[Piece]) -> tuple[list[Piece], list[Element]]:
