@@ -23,7 +23,7 @@ from hiero.decoder import DEFAULT_WEIGHTS
 from hiero.errors import HieroError
 from hiero.evaluate.metrics import METRICS, TOKENIZERS
 from hiero.extract.settings import Settings as ExtractSettings
-from hiero.forest.scoring import unknown_words_feature
+from hiero.forest.scoring import LANGUAGE_MODEL, WORD_PENALTY, unknown_words_feature
 from hiero.lm.classes import MAX_CLASSES
 from hiero.lm.estimate import SMOOTHINGS, check_settings
 from hiero.search.settings import SearchSettings
@@ -36,7 +36,13 @@ from hiero.weights import check_weights
 Item = TypeVar("Item")
 
 CLASS_MODEL = "ClassLanguageModel"
-INITIAL_WEIGHTS = DEFAULT_WEIGHTS | {CLASS_MODEL: 0.3, unknown_words_feature(CLASS_MODEL): 0.0}
+# Near the mean of four tuned systems, in which two language models share the work of one.
+INITIAL_WEIGHTS = DEFAULT_WEIGHTS | {
+    LANGUAGE_MODEL: 0.75,
+    CLASS_MODEL: 0.55,
+    unknown_words_feature(CLASS_MODEL): 0.0,
+    WORD_PENALTY: -1.4,
+}
 
 
 def _from_folder(path: Path, info: ValidationInfo) -> Path:
@@ -146,10 +152,11 @@ class System(Section):
     class_lm: ClassModelSettings = ClassModelSettings()
     grammar: Literal["auto", "index", "offline"] = "auto"
     extract: ExtractSettings = ExtractSettings()
+    span_model: bool = True
     search: SearchSettings = SearchSettings()
     weights: Annotated[dict[str, float], AfterValidator(_of_features)] = {}  # in place of INITIAL_WEIGHTS
     tune: TuningSettings = TuningSettings()
-    mbr: MinimumRisk = MinimumRisk()
+    mbr: MinimumRisk = MinimumRisk(kbest=50)
 
     @property
     def tokenize(self) -> str:

@@ -10,6 +10,8 @@ import numpy as np
 from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus
 from hiero.align.train import train_aligner
+from hiero.context.models import ContextModel
+from hiero.context.train import train_span_model
 from hiero.decoder import Decoder, RuleSource
 from hiero.experiment import steps
 from hiero.experiment.cache import Cache
@@ -86,7 +88,8 @@ class Pipeline:
 
     def _decoder(self, material: Material, text: Corpus | None, text_name: str) -> Decoder:
         """With the weights that tuning starts from. Given a text, it may have only the rules for that."""
-        decoder = Decoder([self._rules(material, text, text_name)], self._models(material), {}, self.system.search)
+        rules, models = self._rules(material, text, text_name), self._models(material)
+        decoder = Decoder([rules], models, {}, self.system.search, self._contexts(material))
         weights = INITIAL_WEIGHTS | self.system.weights
         return decoder.with_weights({name: weights.get(name, 0.0) for name in decoder.features})
 
@@ -178,6 +181,12 @@ class Pipeline:
     def _index(self, material: Material) -> Index:
         label = f"build the index{material.purpose}"
         return self.cache.run(label, steps.index, material.pairs, self.system.extract, threads=self.threads)
+
+    def _contexts(self, material: Material) -> list[ContextModel]:
+        if not self.system.span_model:
+            return []
+        label = f"train the span model{material.purpose}"
+        return [self.cache.run(label, train_span_model, material.pairs, seed=self.system.seed)]
 
     def _models(self, material: Material) -> dict[str, LanguageModel]:
         run, text, threads = self.cache.run, material.text, self.threads

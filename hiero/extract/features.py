@@ -4,21 +4,21 @@ RECALLED = "Recalled"
 
 # _scoring.pyx computes them in this order.
 _EXTRACTED = {
-    "EgivenF": 1.4,
-    "FgivenE": 0.5,
+    "EgivenF": 1.45,
+    "FgivenE": 0.55,
     "LexEgivenF": 0.2,
     "LexFgivenE": 0.35,
-    "Coherence": 1.0,
-    "PairCount": 0.0,
+    "Coherence": 0.9,
+    "PairCount": 0.05,
     "SourceCount": -0.15,
-    "SingletonPair": -0.8,
+    "SingletonPair": -0.2,
     "SingletonSource": -0.7,
-    "UnalignedF": 0.5,
-    "UnalignedE": 0.2,
+    "UnalignedF": 0.3,
+    "UnalignedE": 0.25,
     "Gaps0": 0.0,
-    "Gaps1": -0.3,
-    "Gaps2": -0.5,
-    "Swap": -0.3,
+    "Gaps1": -0.15,
+    "Gaps2": -0.4,
+    "Swap": -0.1,
 }
 # Only rules from pairs that were added to an index have these.
 _ADDED = {"Added": 1.0, RECALLED: 1.0}
