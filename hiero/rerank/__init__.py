@@ -1,0 +1,1 @@
+"""Scoring whole translations again, with small neural networks that are too slow for the search."""

@@ -1,0 +1,157 @@
+"""A network with one hidden layer, which says how well a label suits a context of words.
+
+Each place in the context scales its word's vector by a gate of its own, so that places can share their vectors.
+Training is by noise-contrastive estimation (Gutmann and Hyvärinen 2010): a score is the natural logarithm of
+p(label | context) / p(label under the noise), and needs no sum over labels.
+"""
+
+cimport cython
+from libc.math cimport expf, fabsf, sqrtf
+from libc.stdint cimport int32_t, uint64_t
+
+from hiero._core.arrays cimport address
+from hiero._core.table cimport Table, hash_next, table_claim, table_reset
+
+import numpy as np
+
+# Loops of a fixed length over local arrays are what a compiler turns into vector code at -O2.
+cdef enum:
+    UNITS = 96
+    LANES = 4
+
+cdef struct Row:
+    float values[UNITS]
+    float bias  # of a label
+    float squares  # of the gradients so far, for AdaGrad
+
+ROW_SIZE = sizeof(Row) // sizeof(float)
+HIDDEN_UNITS = UNITS
+
+cdef float RATE = 0.15, GATE_RATE = 0.02, BIAS_SHARE = 0.3
+cdef float WORD_DAMPING = 0.03, LABEL_DAMPING = 0.3  # of a row's first steps
+cdef float LEAST_ERROR = 0.003  # that is worth a step
+cdef float GREATEST_SCORE = 30
+
+
+@cython.final
+cdef class Network:
+    """Over three arrays of `ROW_SIZE` columns. Any number of threads may score, or one may learn."""
+    cdef readonly list arrays
+    cdef Row* words
+    cdef Row* gates
+    cdef Row* labels
+    cdef int places
+
+    def __init__(self, words, gates, labels):
+        self.arrays, self.places = [words, gates, labels], len(gates)
+        self.words = <Row*>address(words, np.float32)
+        self.gates = <Row*>address(gates, np.float32)
+        self.labels = <Row*>address(labels, np.float32)
+
+    def scores(self, contexts, labels):
+        """One for each row of `contexts`. Those that repeat, as most do in a k-best list, are computed once."""
+        scores = np.empty(len(labels), np.float32)
+        cdef float* out = <float*>address(scores, np.float32)
+        cdef const int32_t* context = <const int32_t*>address(contexts, np.int32)
+        cdef const int32_t* label = <const int32_t*>address(labels, np.int32)
+        cdef size_t count = len(labels), event, first
+        cdef float hidden[UNITS]
+        cdef Table seen
+        cdef uint64_t key
+        cdef int32_t word
+        table_reset(&seen, count // 4)
+        with nogil:
+            for event in range(count):
+                key = hash_next(0, label[event])
+                for word in context[:self.places]:
+                    key = hash_next(key, word)
+                first = table_claim(&seen, key, event).value.integer
+                if first == event:
+                    activate(self, context, hidden)
+                    out[event] = score(&self.labels[label[event]], hidden)
+                out[event] = out[first]
+                context += self.places
+        return scores
+
+    def learn(self, contexts, choices):
+        """Take a step for each context. Its row of `choices` has the true label and then those drawn from the noise."""
+        cdef const int32_t* context = <const int32_t*>address(contexts, np.int32)
+        cdef const int32_t* choice = <const int32_t*>address(choices, np.int32)
+        cdef size_t count = len(choices), width = choices.shape[1], event
+        with nogil:
+            for event in range(count):
+                step(self, context + event * self.places, choice + event * width, width - 1)
+
+
+cdef inline void activate(Network self, const int32_t* context, float* hidden) noexcept nogil:
+    cdef float sums[UNITS]
+    cdef const Row* word
+    cdef const Row* gate
+    cdef int place, i
+    for i in range(UNITS):
+        sums[i] = 0
+    for place in range(self.places):
+        word, gate = &self.words[context[place]], &self.gates[place]
+        for i in range(UNITS):
+            sums[i] += gate.values[i] * word.values[i]
+    for i in range(UNITS):
+        hidden[i] = sums[i] if sums[i] > 0 else 0
+
+
+cdef inline float score(const Row* label, const float* hidden) noexcept nogil:
+    return dot(label.values, hidden) + label.bias
+
+
+cdef void step(Network self, const int32_t* context, const int32_t* choices, int noise) noexcept nogil:
+    cdef float hidden[UNITS]
+    cdef float blame[UNITS]
+    cdef float word_change[UNITS]
+    cdef float gate_change[UNITS]
+    cdef Row* row
+    cdef Row* gate
+    cdef float odds, error, rate, size
+    cdef int number, i
+    activate(self, context, hidden)
+    size = dot(hidden, hidden) / <int>UNITS
+    for i in range(UNITS):
+        blame[i] = 0
+    for number in range(noise + 1):
+        row = &self.labels[choices[number]]
+        odds = expf(min(score(row, hidden), GREATEST_SCORE))
+        error = (number == 0) - odds / (odds + noise)
+        if fabsf(error) > LEAST_ERROR:
+            row.squares += error * error * size
+            rate = RATE * error / sqrtf(row.squares + LABEL_DAMPING)
+            for i in range(UNITS):
+                blame[i] += error * row.values[i]
+                row.values[i] += rate * hidden[i]
+            row.bias += rate * BIAS_SHARE
+    for i in range(UNITS):
+        blame[i] = blame[i] if hidden[i] > 0 else 0
+    size = dot(blame, blame) / <int>UNITS
+    for number in range(self.places):
+        row, gate = &self.words[context[number]], &self.gates[number]
+        row.squares += size
+        rate = RATE / sqrtf(row.squares + WORD_DAMPING)
+        for i in range(UNITS):
+            word_change[i] = rate * blame[i] * gate.values[i]
+            gate_change[i] = GATE_RATE * blame[i] * row.values[i]
+        add_to(row, word_change)
+        add_to(gate, gate_change)
+
+
+cdef inline void add_to(Row* row, const float* change) noexcept nogil:
+    cdef int i
+    for i in range(UNITS):
+        row.values[i] += change[i]
+
+
+cdef inline float dot(const float* first, const float* second) noexcept nogil:
+    cdef float sums[LANES]
+    cdef int i, lane
+    for lane in range(LANES):
+        sums[lane] = 0
+    for i in range(UNITS // LANES):
+        for lane in range(LANES):
+            sums[lane] += first[LANES * i + lane] * second[LANES * i + lane]
+    return (sums[0] + sums[1]) + (sums[2] + sums[3])

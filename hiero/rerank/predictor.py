@@ -1,0 +1,68 @@
+"""The probability of an event's label: its share among the events with the same key, and a network's correction."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.extract._counts import Counts
+from hiero.rerank._network import HIDDEN_UNITS, ROW_SIZE, Network
+from hiero.rerank.events import Events, Integers
+from hiero.store import Parts
+
+# Most noise is drawn from the events with the same key, whose labels are the true one's real rivals.
+_NOISE = 8
+_GENERAL_NOISE = 2  # drawn from all events
+_EVENTS_AT_ONCE = 50_000
+_SPREADS = 0.1, 0.7, 0.05  # of the first values of words, gates and labels
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    network: Network
+    together: Counts  # of keys with labels
+    key_counts: NDArray[np.int64]
+    label_shares: NDArray[np.float64]
+
+    @classmethod
+    def train(cls, events: Events, passes: int, random: np.random.Generator) -> Self:
+        network = _untrained((events.inputs, events.contexts.shape[1], events.outputs), random)
+        count, key_counts = len(events.labels), np.bincount(events.keys, minlength=events.inputs)
+        by_key, key_starts = events.labels[np.argsort(events.keys, kind="stable")], np.cumsum(key_counts) - key_counts
+        for _ in range(passes):
+            for batch in np.array_split(random.permutation(count), count // _EVENTS_AT_ONCE + 1):
+                keys, draws = events.keys[batch, None], random.random((len(batch), _NOISE))
+                noise = (draws * key_counts[keys]).astype(np.int64) + key_starts[keys]
+                noise[:, :_GENERAL_NOISE] = draws[:, :_GENERAL_NOISE] * count
+                network.learn(events.contexts[batch], np.column_stack([events.labels[batch], by_key[noise]]))
+        together, label_counts = Counts(), np.bincount(events.labels, minlength=events.outputs) + 0.5
+        together.add(_joined(events.keys, events.labels), 1)
+        return cls(network, together, key_counts, label_counts / label_counts.sum())
+
+    def scores(self, events: Events) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
+        """For each event the correction and the share, as logarithms to base 10. They add up to its probability."""
+        specific = self.together.totals(_joined(events.keys, events.labels)) / self.key_counts[events.keys].clip(1)
+        shares = specific + (self.label_shares[events.labels] - specific) * (_GENERAL_NOISE / _NOISE)
+        return self.network.scores(events.contexts, events.labels) / math.log(10), np.log10(shares)
+
+    def to_parts(self) -> Parts:
+        return vars(self) | {"network": self.network.arrays, "together": self.together.to_parts()}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        together = Counts.from_parts(parts["together"])
+        return cls(Network(*parts["network"]), together, parts["key_counts"], parts["label_shares"])
+
+
+def _untrained(sizes: tuple[int, int, int], random: np.random.Generator) -> Network:
+    words, gates, labels = (np.zeros((size, ROW_SIZE), np.float32) for size in sizes)
+    for rows, spread in zip((words, gates, labels), _SPREADS, strict=True):
+        rows[:, :HIDDEN_UNITS] = spread * random.standard_normal((len(rows), HIDDEN_UNITS), np.float32)
+    gates[0, :HIDDEN_UNITS] = 1  # the first place has the word that matters most
+    return Network(words, gates, labels)
+
+
+def _joined(keys: Integers, labels: Integers) -> NDArray[np.uint64]:
+    return (keys.astype(np.int64) << 32 | labels).astype(np.uint64)

@@ -1,0 +1,29 @@
+"""Tuning a reranker on the decoder's lists, which stay as they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hiero.evaluate.references import References
+from hiero.forest.nbest import NBest
+from hiero.rerank.reranker import DEFAULT_WEIGHTS, reweighted
+from hiero.tune.settings import TuningSettings
+from hiero.tune.tuning import tune
+from hiero.weights import Weights
+
+_CAUTION = 3  # the decoder's weights were fitted to the same sentences, so large steps would mostly fit noise
+
+
+def tune_reranker(
+    lists: Sequence[NBest], references: References, decoder_weights: Weights, settings: TuningSettings
+) -> dict[str, float]:
+    """A reranker's `weights`, from lists that the decoder made and `Reranker.describe` added to."""
+
+    def additions(weights: Weights) -> dict[str, float]:
+        return {name: weight - decoder_weights.get(name, 0.0) for name, weight in weights.items()}
+
+    def rerank(weights: Weights, _k: int) -> list[NBest]:
+        added = additions(weights)
+        return [reweighted(nbest, added) for nbest in lists]
+
+    settings = replace(settings, regularization=_CAUTION * settings.regularization)
+    return additions(tune(rerank, references, {**decoder_weights, **DEFAULT_WEIGHTS}, settings).weights)
