@@ -53,7 +53,7 @@ def test_unpruned_inside_outside_equals_brute_force(sources, targets):
     generator = np.random.default_rng(sources * targets)
     scores = [generator.lognormal(size=shape) for shape in ((targets, sources), targets, (sources, targets), sources)]
     rules = generator.random((7, 3)) * (Itg.guided_by(HMM).weights[:RULES].reshape(7, 3) > 0)
-    model = Itg(0.1, np.append(rules, HMM.weights), crossings=100, width=100, least_share=0)
+    model = Itg(0.1, np.append(rules, HMM.weights), crossings=100, width=100, beam=0)
     forward, backward, events = model.posteriors(*scores)
     total, posteriors, counts = brute_force(rules, *scores)
     assert events[RULES] == pytest.approx(math.log(total), abs=1e-4)

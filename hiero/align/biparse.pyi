@@ -11,7 +11,7 @@ class Itg(Model):
         weights: ArrayLike,
         crossings: float = ...,
         width: int = ...,
-        least_share: float = ...,
+        beam: float = ...,
     ) -> None: ...
     @staticmethod
     def guided_by(hmm: Model) -> Itg: ...

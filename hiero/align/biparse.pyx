@@ -22,6 +22,9 @@ from hiero.align.models import Hmm
 cdef enum:
     STRAIGHT, INVERTED, LEAF, KINDS
 
+cdef enum:
+    START, END
+
 # The rows of the rules. A part's role is twice the kind of its join, plus 1 for the second part.
 cdef enum:
     ROOT = 4
@@ -34,7 +37,7 @@ MAX_PARSED_LENGTH = LONGEST_PARSED
 cdef double LEAST_TOTAL = 1e-280
 
 cdef struct Item:
-    int32_t start, end  # in the target
+    int32_t bounds[2]  # of the target span
     double insides[KINDS]
     double as_role[ROLES]  # the insides, weighted by the rules
     double outsides[ROLES]
@@ -45,8 +48,7 @@ cdef struct Join:
 # The items and joins of one source span.
 cdef struct Cell:
     int32_t first_item, last_item, first_join, last_join
-    uint64_t starts, ends  # a bit for each target position, modulo 64
-    uint64_t meeting[2]  # the same for where its items would meet a first part, by the kind of the join
+    uint64_t meetings[ROOT]  # by role, a bit for each target position, modulo 64, where an item awaits its partner
 
 cdef struct Chart:
     int sizes[2]
@@ -58,6 +60,7 @@ cdef struct Chart:
     vector[Join] joins
     vector[int32_t] heads  # by target span, the items of the cell being filled; otherwise lower numbers
     vector[uint64_t] chosen
+    vector[int32_t] partners
 
 
 @cython.final
@@ -69,13 +72,13 @@ cdef class Itg(Model):
     cdef Model guide
     cdef const float* rules
     cdef Pruning pruning
-    cdef double least_share  # of an item's inside, for its other kinds to be worth trying as a second part
+    cdef double beam  # the least score of a part, as a share of the best inside of its source span
 
-    def __init__(self, null_probability, weights, crossings=3, width=16, least_share=1e-5):
+    def __init__(self, null_probability, weights, crossings=2.5, width=16, beam=1e-6):
         super().__init__(null_probability, weights, -1)
         self.guide = Hmm(null_probability, self.weights[RULES:])
         self.rules = <const float*>address(self.weights, np.float32)
-        self.pruning, self.least_share = Pruning(crossings, width), least_share
+        self.pruning, self.beam = Pruning(crossings, width), beam
 
     @staticmethod
     def guided_by(Model hmm):
@@ -89,7 +92,7 @@ cdef class Itg(Model):
     def updated(self, events):
         counts = (events[:RULES] + self.weights[:RULES]).reshape(RULE_ROWS, KINDS)  # lest a tiny corpus have none
         weights = np.append(counts / counts.sum(axis=1, keepdims=True), self.guide.weights)
-        return Itg(self.null_probability, weights, self.pruning.crossings, self.pruning.width, self.least_share)
+        return Itg(self.null_probability, weights, self.pruning.crossings, self.pruning.width, self.beam)
 
     cdef int infer(self, Grid* grid, double* events) except -1 nogil:
         cdef Chart chart
@@ -139,6 +142,7 @@ cdef class Itg(Model):
                 empty.costs[j] += mean_posterior(guess, i, j)
         chart.cells.resize(sources * (sources + 1))
         chart.heads.assign(targets * (targets + 1), -1)
+        chart.partners.resize(self.pruning.width)
         chart.items.reserve(sources * sources * 4)
         for start in range(sources - 1, -1, -1):
             shadow = empty
@@ -157,22 +161,21 @@ cdef class Itg(Model):
         cdef const Cell* second
         cdef Item item
         cdef uint64_t key
-        cdef int middle
+        cdef int middle, kind
         cell.first_item, cell.first_join = chart.items.size(), chart.joins.size()
         memset(&item, 0, sizeof(Item))
         for key in chart.chosen:
-            item.start, item.end = target_start(key), target_end(key)
-            item.insides[<int>LEAF] = chart.links[start * chart.sizes[1] + item.start] * exp(
-                unlinked(chart, 0, start + 1, end) + unlinked(chart, 1, item.start + 1, item.end)
+            item.bounds[START], item.bounds[END] = target_start(key), target_end(key)
+            item.insides[LEAF] = chart.links[start * chart.sizes[1] + item.bounds[START]] * exp(
+                unlinked(chart, 0, start + 1, end) + unlinked(chart, 1, item.bounds[START] + 1, item.bounds[END])
             )
-            head_at(chart, item.start, item.end)[0] = chart.items.size()
+            head_at(chart, item.bounds[START], item.bounds[END])[0] = chart.items.size()
             chart.items.push_back(item)
         for middle in range(start + 1, start if chart.chosen.empty() else end):
             first, second = cell_at(chart, start, middle), cell_at(chart, middle, end)
-            if first.ends & second.meeting[<int>STRAIGHT]:
-                self.join(chart, cell, STRAIGHT, first, second)
-            if first.starts & second.meeting[<int>INVERTED]:
-                self.join(chart, cell, INVERTED, first, second)
+            for kind in range(LEAF):
+                if first.meetings[2 * kind] & second.meetings[2 * kind + 1]:
+                    self.join(chart, cell, kind, first, second)
         cell.last_item, cell.last_join = chart.items.size(), chart.joins.size()
         self.finish(chart, cell)
         return 0
@@ -181,37 +184,44 @@ cdef class Itg(Model):
         self, Chart* chart, const Cell* cell, int kind, const Cell* firsts, const Cell* seconds
     ) except -1 nogil:
         cdef Item* items = chart.items.data()
-        cdef const Item* before  # in the target
-        cdef const Item* after
-        cdef int32_t first, second, head
+        cdef int32_t* partners = chart.partners.data()
+        cdef int32_t first, second, head, count, place
         for second in range(seconds.first_item, seconds.last_item):
             if not items[second].as_role[2 * kind + 1]:
                 continue
-            for first in range(firsts.first_item, firsts.last_item):
-                before, after = (items + first, items + second) if kind == STRAIGHT else (items + second, items + first)
-                if before.end != after.start:
-                    continue
-                head = head_at(chart, before.start, after.end)[0]
+            count, place = 0, meeting(items + second, 2 * kind + 1)
+            for first in range(firsts.first_item, firsts.last_item):  # without a branch, which would be a poor guess
+                partners[count] = first
+                count += (meeting(items + first, 2 * kind) == place) & (items[first].as_role[2 * kind] > 0)
+            for first in partners[:count]:
+                head = (
+                    head_at(chart, items[first].bounds[START], items[second].bounds[END])[0]
+                    if kind == STRAIGHT
+                    else head_at(chart, items[second].bounds[START], items[first].bounds[END])[0]
+                )
                 if head >= cell.first_item:
                     items[head].insides[kind] += items[first].as_role[2 * kind] * items[second].as_role[2 * kind + 1]
                     chart.joins.push_back(Join(head, kind, first, second))
         return 0
 
     cdef void finish(self, Chart* chart, Cell* cell) noexcept nogil:
+        """Weigh the items for their roles, and keep them from the joins in which they are beyond the beam."""
         cdef Item* item
+        cdef double best = 0
         cdef int number, role, kind
         for number in range(cell.first_item, cell.last_item):
             item = &chart.items[number]
-            for role in range(ROLES):
-                for kind in range(KINDS):
+            for kind in range(KINDS):
+                best = max(best, item.insides[kind])
+                for role in range(ROLES):
                     item.as_role[role] += self.rules[role * KINDS + kind] * item.insides[kind]
-            cell.starts |= bit(item.start)
-            cell.ends |= bit(item.end)
-            for kind in range(LEAF):
-                if item.as_role[2 * kind + 1] > self.least_share * item.insides[kind]:
-                    cell.meeting[kind] |= bit(item.start if kind == STRAIGHT else item.end)
+        for number in range(cell.first_item, cell.last_item):
+            item = &chart.items[number]
+            for role in range(ROOT):
+                if item.as_role[role] > self.beam * best:
+                    cell.meetings[role] |= bit(meeting(item, role))
                 else:
-                    item.as_role[2 * kind + 1] = 0
+                    item.as_role[role] = 0
 
     cdef bint start_outsides(self, Chart* chart, double* events) noexcept nogil:
         """Give the roots their outsides, divided by the pair's inside probability. Return whether it has a parse."""
@@ -223,14 +233,14 @@ cdef class Itg(Model):
             cell = cell_at(chart, start, chart.sizes[0])
             for number in range(cell.first_item, cell.last_item):
                 item = &chart.items[number]
-                if item.end == chart.sizes[1]:
-                    item.outsides[<int>ROOT] = exp(chart.empties[0][start] + chart.empties[1][item.start])
-                    total += item.outsides[<int>ROOT] * item.as_role[<int>ROOT]
+                if item.bounds[END] == chart.sizes[1]:
+                    item.outsides[ROOT] = exp(chart.empties[0][start] + chart.empties[1][item.bounds[START]])
+                    total += item.outsides[ROOT] * item.as_role[ROOT]
         if not LEAST_TOTAL < total < INFINITY:
             return False
         for number in range(<int>chart.items.size()):
-            chart.items[number].outsides[<int>ROOT] /= total
-        events[<int>RULES] += log(total) + chart.log_scale
+            chart.items[number].outsides[ROOT] /= total
+        events[RULES] += log(total) + chart.log_scale
         return True
 
     cdef void find_outsides(self, Chart* chart, Grid* grid, double* events) noexcept nogil:
@@ -247,9 +257,9 @@ cdef class Itg(Model):
                 for number in range(cell.first_item, cell.last_item):
                     item = &chart.items[number]
                     self.count_rules(item, events)
-                    posterior = item.outsides[<int>LEAF] * item.insides[<int>LEAF]
-                    grid.sides[0].cells[item.start * sources + start] += posterior
-                    grid.sides[1].cells[start * targets + item.start] += posterior
+                    posterior = item.outsides[LEAF] * item.insides[LEAF]
+                    grid.sides[0].cells[item.bounds[START] * sources + start] += posterior
+                    grid.sides[1].cells[start * targets + item.bounds[START]] += posterior
                     links += posterior
                 for number in range(cell.first_join, cell.last_join):
                     pass_down(chart.items.data(), chart.joins[number])
@@ -293,6 +303,11 @@ cdef inline Cell* cell_at(Chart* chart, int start, int end) noexcept nogil:
 
 cdef inline int32_t* head_at(Chart* chart, int start, int end) noexcept nogil:
     return &chart.heads[start * (chart.sizes[1] + 1) + end]
+
+
+cdef inline int32_t meeting(const Item* item, int role) noexcept nogil:
+    """Where in the target a part touches the other part of its join."""
+    return item.bounds[END if role == 2 * STRAIGHT or role == 2 * INVERTED + 1 else START]
 
 
 cdef inline uint64_t bit(int position) noexcept nogil:
