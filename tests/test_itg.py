@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT
 
 from hiero.align.links import AlignedCorpus, Alignment
+from hiero.context._learning import Learner
 from hiero.context.spans import CUT, ORDER, PHRASE, join_grammars
 from hiero.context.train import train_span_model
 from hiero.decoder import Decoder
@@ -120,6 +121,22 @@ def test_features_are_sums_over_the_derivation(model):
         *(sorted(x, key=lambda s: (s[0], s[1] + s[2])) for x in (found, shapes("abcd"))), strict=True
     ):
         assert one == pytest.approx(other, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_first_step_counts_the_phrases_of_each_length(seed):
+    rng = random.Random(seed)
+    links = {(i, min(max(i + rng.randint(-2, 2), 0), 11)) for i in rng.choices(range(12), k=10)}
+
+    def is_phrase(span):
+        reach = [j for i, j in links if i in span]
+        return bool(reach) and all(i in span for i, j in links if min(reach) <= j <= max(reach))
+
+    text = Corpus.from_lines([" ".join("abcdefghijkl")])
+    learner = Learner(AlignedCorpus(text, text, Alignment.from_pairs([links])), np.ones((12, 2), np.int32), 8, 1)
+    learner.learn(np.zeros(1, np.int64))
+    errors = [sum(is_phrase(range(i, i + size)) - 0.5 for i in range(13 - size)) for size in range(2, 13)]
+    assert learner.lengths[2:13, PHRASE_START] / 0.002 == pytest.approx(errors, abs=0.1)
 
 
 def test_training_depends_on_the_seed_alone(corpus, model):

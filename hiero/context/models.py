@@ -22,7 +22,7 @@ class ContextModel(Protocol):
     def to_parts(self) -> Parts: ...
 
 
-DEFAULT_WEIGHTS = {spans.PHRASE: 0.7, spans.CUT: 1.5, spans.ORDER: 1.5, spans.STRAIGHT: 0.0, spans.INVERTED: 0.0}
+DEFAULT_WEIGHTS = {spans.PHRASE: 1.5, spans.CUT: 2.0, spans.ORDER: 2.0, spans.STRAIGHT: 0.0, spans.INVERTED: 0.0}
 _KINDS: dict[str, Callable[[Parts], ContextModel]] = {spans.SpanModel.kind: spans.SpanModel.from_parts}
 
 
