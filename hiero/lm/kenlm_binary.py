@@ -31,7 +31,9 @@ def read_kenlm_binary(path: FilePath) -> LanguageModel:
     data = np.memmap(path, mode="r")
     try:
         magic, order, multiplier, kind, has_words, version = _HEADER.unpack_from(data.data)
-        if (magic, kind, has_words, version) == (_VERSION_5, _PROBING, True, 0) and 2 <= order <= MAX_ORDER:
+        if magic != _VERSION_5 or not 2 <= order <= MAX_ORDER:
+            raise ValueError("its header is not that of format version 5")
+        if (kind, has_words, version) == (_PROBING, True, 0):
             return _read_probing(data, order, multiplier)
         return KenLMModel(path)
     except (struct.error, ValueError, OverflowError, OSError) as error:
@@ -47,6 +49,8 @@ def _read_probing(data: NDArray[np.uint8], order: int, multiplier: float) -> Lan
     (word_count,) = struct.unpack_from("<4xI", data.data, at)
     at += 8 + _WORD_ENTRY_SIZE * buckets(counts[0])
     unigrams = np.frombuffer(data, _UNIGRAM, counts[0] + 1, at)
+    if word_count > len(unigrams):
+        raise ValueError("it has more words than 1-grams")
     at += unigrams.nbytes
     keys, probabilities = [np.arange(word_count, dtype=np.uint64)], [unigrams["probability"][:word_count]]
     backoffs = [unigrams["backoff"][:word_count]]
@@ -59,7 +63,7 @@ def _read_probing(data: NDArray[np.uint8], order: int, multiplier: float) -> Lan
         backoffs.append(table["backoff"] if length < order else np.full(len(table), -0.0, np.float32))
 
     vocabulary = Vocabulary(data[at:].tobytes().decode().split("\0")[:-1])
-    if not len(vocabulary) == word_count == len(backoffs[0]) or vocabulary.find(UNKNOWN) != 0:
+    if len(vocabulary) != word_count or vocabulary.find(UNKNOWN) != 0:
         raise ValueError("its list of words is not whole")
     if BEGIN not in vocabulary or END not in vocabulary:
         raise ValueError("it has no sentence markers")
