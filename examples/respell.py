@@ -11,9 +11,9 @@ import sys
 import unicodedata
 from pathlib import Path
 
-_ONSETS = "b c ch d f g h j k l m n p ph qu r s sh t th v w z bl br cl cr dr fl gr pl pr sc st tr".split()
-_VOWELS = "a a e e e i i o o u y ai ea ee ie oo ou".split()
-_CODAS = "ck d l ll m n ng r s ss t x".split()
+_ONSETS = "b c ch d f g h j k l m n p ph qu r s sh t th v w z bl br cl cr dr fl gr pl pr sc st tr"
+_VOWELS = "a a e e e i i o o u y ai ea ee ie oo ou"
+_CODAS = "ck d l ll m n ng r s ss t x"
 _CYRILLIC = dict(zip("abcdefghijklmnopqrstuvwyz", "абкдефгхийклмнопкрстуввыз", strict=True))
 
 # Each is a list of (pattern, replacement), applied in order.
@@ -55,9 +55,10 @@ RESPELLINGS = {
 def random_words(count, seed=1):
     """Different words of one to three syllables."""
     chance, words = random.Random(seed), {}
+    onsets, vowels, codas = (sounds.split() for sounds in (_ONSETS, _VOWELS, _CODAS))
     while len(words) < count:
         syllables = [
-            chance.choice(_ONSETS) + chance.choice(_VOWELS) + chance.choice(_CODAS) * (chance.random() < 0.4)
+            chance.choice(onsets) + chance.choice(vowels) + chance.choice(codas) * (chance.random() < 0.4)
             for _ in range(chance.choice([1, 2, 2, 3, 3]))
         ]
         words["".join(syllables)] = None

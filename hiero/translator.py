@@ -184,7 +184,7 @@ class Translator:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return dict(item for each in (self.added, *self.user_rules) for item in each.spellings.items())
+        return self.added.spellings | dict(item for rules in self.user_rules for item in rules.spellings.items())
 
     @cached_property
     def _alphabet(self) -> Alphabet | None:

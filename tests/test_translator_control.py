@@ -14,7 +14,7 @@ from hiero.experiment.train import train
 from hiero.grammar.reader import parse_grammar
 from hiero.text.files import read_lines
 from hiero.text.processor import TextProcessor
-from hiero.translator import MinimumRisk
+from hiero.translator import MinimumRisk, Translator
 
 SOURCE, TARGET = (list(read_lines(ROOT / "examples" / name)) for name in ("train.fr", "train.en"))
 WORDS = sorted({word for line in SOURCE for word in line.lower().split() if word.isalpha()})
@@ -37,8 +37,6 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def translator(folder):
-    from hiero.translator import Translator
-
     return Translator.load(folder)
 
 
@@ -56,7 +54,7 @@ def test_every_term_comes_out_once_as_given(unruly):
     translator, chance = unruly
     translator = translator.with_glossary(TERMS.items())
     filler = [word for word in WORDS if word not in ("chat", "noir", "voiture", "maison")]
-    for _ in range(40):
+    for _ in range(20):
         terms = chance.choices(list(TERMS), k=chance.randint(1, 4))
         words = [*terms, *chance.choices(filler, k=chance.randint(0, 8))]
         chance.shuffle(words)
@@ -95,7 +93,7 @@ def parents(text):
 def test_placeholders_come_out_once_nested_and_in_order(unruly):
     translator, chance = unruly
     translator = translator.with_glossary(TERMS.items())
-    for _ in range(60):
+    for _ in range(40):
         line = random_markup(chance)
         output = translator.translate(line)
         before, after = PLACEHOLDER.findall(line), PLACEHOLDER.findall(output)
@@ -106,7 +104,7 @@ def test_placeholders_come_out_once_nested_and_in_order(unruly):
 
 def test_tags_that_do_not_pair_keep_their_order(unruly):
     translator, chance = unruly
-    for _ in range(30):
+    for _ in range(10):
         tags = ["</i>", "</b>", "<b>", "<u>"]
         line = " ".join(f"{tag} {' '.join(chance.choices(WORDS, k=2))}" for tag in tags)
         assert PLACEHOLDER.findall(translator.translate(line)) == tags

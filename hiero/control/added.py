@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -34,7 +35,7 @@ _KIND = "added pairs"
 class Pair(NamedTuple):
     source: str  # raw, as it was given
     target: str
-    key: str  # the source's tokens, joined by spaces
+    key: str  # the source's tokens as it spells them, joined by spaces
     source_tokens: str  # as in training text
     target_tokens: str
     links: Links
@@ -61,7 +62,14 @@ class AddedPairs:
         return type(self)(self.by_source | {pair.key: pair for pair in pairs if pair.is_whole})
 
     def find(self, pieces: Sequence[Piece]) -> Pair | None:
-        return self.by_source.get(" ".join(piece.token for piece in pieces)) if self else None
+        """The pair with this source, in the same case if there is one."""
+        if not self:
+            return None
+        return self.by_source.get(_key(pieces)) or self._by_tokens.get(" ".join(piece.token for piece in pieces))
+
+    @cached_property
+    def _by_tokens(self) -> dict[str, Pair]:
+        return {pair.source_tokens: pair for pair in self}
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -77,15 +85,19 @@ class AddedPairs:
         return AlignedCorpus(source, target, Alignment.from_pairs(pair.links for pair in self))
 
 
+def _key(pieces: Sequence[Piece]) -> str:
+    return " ".join(piece.spelling for piece in pieces)
+
+
 def make_pairs(texts: Iterable[tuple[str, str]], source: TextProcessor, target: TextProcessor) -> list[Pair]:
     """Without links as yet."""
-    lines = [[" ".join(split_tokens(side)) for side in pair] for pair in texts]
+    lines = [[re.sub("[\r\n]", " ", side).strip(" \t") for side in pair] for pair in texts]
     corpora = source.prepare_corpus(pair[0] for pair in lines), target.prepare_corpus(pair[1] for pair in lines)
     pairs = []
     for (sentence, translation), source_tokens, target_tokens in zip(lines, *corpora, strict=True):
         pieces = target.prepare(translation).pieces[1:]  # the first word's capital may be the sentence's
         spellings = {piece.token: piece.spelling for piece in pieces if piece.spelling != piece.token}
-        key = " ".join(source.tokens(sentence))
+        key = _key(source.prepare(sentence).pieces)
         pairs.append(Pair(sentence, translation, key, " ".join(source_tokens), " ".join(target_tokens), [], spellings))
     return pairs
 
@@ -97,7 +109,19 @@ def aligned(pairs: Sequence[Pair], aligner: "Aligner | None") -> list[Pair]:
         raise HieroError("the model was trained on given links and has no aligner; give the pairs' links (--alignment)")
     source = Corpus.from_lines(pair.source_tokens for pair in pairs)
     target = Corpus.from_lines(pair.target_tokens for pair in pairs)
-    return linked(pairs, list(aligner.align(source, target)))
+    known = [language.words for language in aligner.languages]
+    rows = zip(aligner.align(source, target), source, target, strict=True)
+    return linked(pairs, [_with_new_words_paired(links, sides, known) for links, *sides in rows])
+
+
+def _with_new_words_paired(links: Links, sides: Sequence[list[str]], known: Sequence[Vocabulary]) -> Links:
+    """The aligner has only their places to go by, but a new word on each side is most likely a new term."""
+    new = [{at for at, word in enumerate(side) if word not in words} for side, words in zip(sides, known, strict=True)]
+    paired = [link for link in links if link[0] in new[0] and link[1] in new[1]]
+    left = [sorted(new[side] - {link[side] for link in paired}) for side in (0, 1)]
+    if len(left[0]) != len(left[1]):
+        return links
+    return [(i, j) for i, j in links if i not in left[0] and j not in left[1]] + list(zip(*left, strict=True))
 
 
 def linked(pairs: Sequence[Pair], links: Sequence[Links]) -> list[Pair]:

@@ -35,18 +35,23 @@ class ConstrainedSearch:
         return put_back(words, self.sentence.elements, len(tokens))
 
     def _run(self, tokens: list[str], start: int) -> list[Word]:
-        sentence, alphabet = self.sentence, self.alphabet
+        sentence, alphabet, last = self.sentence, self.alphabet, start + len(tokens) - 1
         if alphabet and not alphabet.is_foreign(tokens[0]):
             before, after = alphabet.edges
             folded = alphabet.folded(tokens)
             needs_links = folded != tokens or bool(sentence.elements)
             words = self._decode([*before, *folded, *after], start - len(before), needs_links, {})
-            words = alphabet.recased([word for word in words if word.token not in before + after], tokens, start)
+            inside = [
+                Word(token, None if source is None else min(max(source, start), last))
+                for token, source in words
+                if token not in before + after
+            ]
+            words = alphabet.recased(inside, tokens, start)
         else:
-            slots = {at: sentence.slots[at] for at in range(start, start + len(tokens)) if at in sentence.slots}
+            slots = {at: sentence.slots[at] for at in range(start, last + 1) if at in sentence.slots}
             words = self._decode(tokens, start, bool(slots or sentence.elements), slots)
         # So that a word with no link stays inside the tags round the whole run.
-        for edge, place in ((0, start), (-1, start + len(tokens) - 1)) if words else ():
+        for edge, place in ((0, start), (-1, last)) if words else ():
             if words[edge].source is None:
                 words[edge] = Word(words[edge].token, place)
         return words
