@@ -54,7 +54,8 @@ cdef class Trellis:
         return 0
 
     cdef int32_t hypothesis_node(self, int32_t hypothesis, int32_t orientation) except -1 nogil:
-        cdef int32_t number = self.hypotheses[hypothesis].first_step, latest = -1, glue = self.phrases.chart.glue, phrase
+        cdef int32_t number = self.hypotheses[hypothesis].first_step, latest = -1, phrase
+        cdef int32_t glue = self.phrases.chart.glue
         cdef const Step* step
         cdef Edge edge
         while number >= 0:
