@@ -2,7 +2,7 @@ import pytest
 from conftest import ROOT
 
 from hiero.errors import InputError
-from hiero.experiment.document import read_experiment
+from hiero.experiment.document import read_experiment, system_of
 
 TRAIN = "train: {source: a.fr, target: data/a.en}\n"
 
@@ -69,3 +69,8 @@ def test_a_fault_is_named_with_its_line(read, text, line, cause):
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
 def test_the_bundled_files_are_valid(path):
     assert all(system.train.source.is_file() for system in read_experiment(path).systems.values())
+
+
+def test_one_setting_leaves_the_pipelines_other_defaults():
+    system = system_of({"train.source": "pairs", "extract.max_gaps": 1, "mbr.scale": 2})
+    assert (system.extract.loose, system.mbr.kbest) == (True, 50)

@@ -1,4 +1,4 @@
-"""Everything that can be set. A step that has a class of settings of its own brings it here unchanged."""
+"""Everything that can be set. A step that has a class of settings of its own brings it here, at most with other defaults."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -99,6 +99,16 @@ class ClassModelSettings(NGramSettings):
 
 
 @dataclass(frozen=True)
+class RuleSettings(ExtractSettings):
+    loose: bool = True  # tight rules can seldom drop a word, such as a particle, that the other language lacks
+
+
+@dataclass(frozen=True)
+class RiskSettings(MinimumRisk):
+    kbest: int = 50
+
+
+@dataclass(frozen=True)
 class ScoreSettings:
     metrics: Annotated[Several[str], Field(min_length=1)] = ("bleu", "chrf")
     tokenize: str = TOKENIZERS[0]
@@ -151,12 +161,12 @@ class System(Section):
     lm: WordModelSettings = WordModelSettings()
     class_lm: ClassModelSettings = ClassModelSettings()
     grammar: Literal["auto", "index", "offline"] = "auto"
-    extract: ExtractSettings = ExtractSettings()
+    extract: RuleSettings = RuleSettings()
     span_model: bool = True
     search: SearchSettings = SearchSettings()
     weights: Annotated[dict[str, float], AfterValidator(_of_features)] = {}  # in place of INITIAL_WEIGHTS
     tune: TuningSettings = TuningSettings()
-    mbr: MinimumRisk = MinimumRisk(kbest=50)
+    mbr: RiskSettings = RiskSettings()
 
     @property
     def tokenize(self) -> str:

@@ -27,7 +27,7 @@ from hiero.text.corpus import Corpus
 from hiero.text.processor import TextProcessor
 from hiero.translator import Translator
 
-_MOST_WORDS_FOR_WHOLE_GRAMMAR = 20_000  # of source text; each adds about 3 kB to the model
+_MOST_WORDS_FOR_WHOLE_GRAMMAR = 10_000  # of source text; each adds about 50 rules to the model
 _HELD_OUT_SHARE = 0.1
 _LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
 _MOST_UNKNOWN_SHARE = 0.05  # of the target text, to the user's own language model
