@@ -7,7 +7,6 @@ from statistics import mean
 from measure import Bench, heading, main
 from race_decoders import COLUMNS, TOLERANCE, Point, compare, our_points
 
-from hiero.reordering.features import DISTORTION
 from hiero.text.files import read_lines
 from hiero.weights import read_weights, write_weights
 
@@ -34,7 +33,7 @@ def build_model(bench: Bench) -> Path:
         hiero filter --grammar both --text input --output grammar""",
         folder,
     )
-    # Glue counts all phrases but one, and Moses has no such feature. Counting all of them ranks translations alike.
+    # Glue counts all phrases but one, and Moses counts all. Moving its weight to the rules makes the scores equal.
     weights = read_weights(folder / "tuned")
     per_phrase = weights.pop("Glue")
     write_weights(weights | {name: weights[name] + per_phrase for name in ("Gaps0", "PassThrough")}, folder / "weights")
@@ -47,8 +46,7 @@ def build_model(bench: Bench) -> Path:
     columns = re.findall(r"num-features=(\d+)", config)[0]
     table = f"--input-pt moses/phrase-table --output-dir moses.pt --num-scores {columns} --log-prob"
     bench.run(f"rm -rf moses.pt; CreateProbingPT {table}", folder)
-    config = re.sub(r"PhraseDictionaryMemory(.*path=)\S+", r"ProbingPT\1moses.pt", config)
-    (folder / "moses.ini").write_text(re.sub(r"Distortion0= \S+", f"Distortion0= {weights[DISTORTION]}", config))
+    (folder / "moses.ini").write_text(re.sub(r"PhraseDictionaryMemory(.*path=)\S+", r"ProbingPT\1moses.pt", config))
     return folder
 
 
