@@ -8,7 +8,8 @@ cimport cython
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from hiero._core.heap cimport Heap, heap_pop, heap_push, key_index
-from hiero._core.table cimport Slot, Table, hash_bytes, pair_key, table_find
+from hiero._core.table cimport Slot, Table, hash_bytes, pair_key, table_claim, table_find, table_reset
+from hiero.grammar._gaps cimport GapLists, NextGap, list_gaps
 from hiero.grammar.grammar cimport Grammar, Group, TrieNode, symbol_bit
 from hiero.text.vocabulary cimport Vocabulary
 
@@ -24,6 +25,7 @@ cdef enum:
     COPY_GROUP = 0  # the two groups of STRUCTURE
     EMPTY_GROUP = 1
     HIDDEN = -1
+    FEW_LABELS = 8  # with more, a rule's next gap looks for its nodes; with fewer, each node tries the rule
 
 cdef struct UnaryStep:
     int32_t tail, head, grammar, group
@@ -39,6 +41,7 @@ cdef struct Trie:
     const Table* children
     const TrieNode* nodes
     const Group* groups
+    const GapLists* gap_lists  # NULL for few labels
     vector[int32_t] arc_words  # in the grammar's numbering, or -1
     vector[int32_t] own_labels  # the same for the parser's labels
     vector[int32_t] entry_slots  # by the grammar's labels
@@ -59,6 +62,7 @@ cdef class Parser:
     cdef int32_t glue, goal, max_span
     cdef vector[int32_t] entry_slots, slot_labels
     cdef vector[vector[UnaryStep]] unary_steps  # by their tail slots
+    cdef vector[GapLists] gap_lists  # by grammar; none if all have few labels
     cdef object workspaces
 
     def __init__(self, grammars, glue, str goal, int32_t max_span):
@@ -73,6 +77,10 @@ cdef class Parser:
         self.unary_steps.resize(self.slot_labels.size())
         for tail, head, grammar, group in plan.steps:
             self.unary_steps[tail].push_back(UnaryStep(tail, head, grammar, group))
+        for number, each in enumerate(self.grammars):
+            if len(each.labels) > FEW_LABELS:
+                self.gap_lists.resize(len(self.grammars))
+                list_gaps(each, self.labels, &self.gap_lists[number])
         self.workspaces = threading.local()
 
     def parse(self, lattice, own_grammars=()):
@@ -98,6 +106,9 @@ cdef class _Workspace:
     cdef vector[ChartEdge] edges
     cdef vector[int32_t] parts
     cdef vector[int32_t] first_nodes, last_nodes  # by their starts; within a start, ends rise
+    cdef bint chaining
+    cdef Table chains  # for gap lists: pair_key(start, label) to the first such node
+    cdef vector[int32_t] next_in_chain
 
     cdef int32_t start, reach  # no span within the limit ends after `reach`
     cdef vector[int32_t] distances  # of the shortest paths from `start`
@@ -110,7 +121,7 @@ cdef class _Workspace:
     cdef int parse(self, Parser parser, Chart chart) except -1:
         self.glue, self.goal, self.max_span = parser.glue, parser.goal, parser.max_span
         self.slot_labels, self.unary_steps = parser.slot_labels.data(), parser.unary_steps.data()
-        self.steps_left = MOST_STEPS
+        self.steps_left, self.chaining = MOST_STEPS, not parser.gap_lists.empty()
         self.read_input(parser, chart)
         with nogil:
             self.clear(parser.slot_labels.size())
@@ -147,6 +158,9 @@ cdef class _Workspace:
             grammar, trie = chart.grammars[number], &self.tries[number - 1]
             trie.number, trie.is_glue = number, number == self.glue
             trie.children, trie.nodes, trie.groups = &grammar.children, grammar.nodes, grammar.groups
+            trie.gap_lists = NULL
+            if <size_t>number < parser.gap_lists.size() and not parser.gap_lists[number].starts.empty():
+                trie.gap_lists = &parser.gap_lists[number]
             trie.arc_words.clear()
             for word_hash in hashes:
                 trie.arc_words.push_back(grammar.words.find_hash(word_hash))
@@ -168,6 +182,7 @@ cdef class _Workspace:
         self.tails.clear()
         self.arcs.clear()
         self.filled_slots.clear()
+        table_reset(&self.chains, self.chains.size if self.chaining else 0)
         self.first_nodes.assign(self.final + 1, 0)
         self.last_nodes.assign(self.final + 1, 0)
         self.distances.assign(self.final + 1, INT32_MAX)
@@ -195,6 +210,15 @@ cdef class _Workspace:
         self.last_nodes[self.start] = self.nodes.size()
         for end in range(self.start, self.reach + 1):
             self.distances[end] = INT32_MAX
+        return self.chain_nodes() if self.chaining else 0
+
+    cdef int chain_nodes(self) except -1 nogil:
+        cdef Slot* first
+        cdef int32_t node
+        self.next_in_chain.resize(self.nodes.size())
+        for node in range(self.last_nodes[self.start] - 1, self.first_nodes[self.start] - 1, -1):
+            first = table_claim(&self.chains, pair_key(self.start, self.nodes[node].label), -1)
+            self.next_in_chain[node], first.value.integer = first.value.integer, node
         return 0
 
     cdef void measure_distances(self) noexcept nogil:
@@ -246,6 +270,8 @@ cdef class _Workspace:
                     self.arcs.pop_back()
         if prefix == 0 or not trie.nodes[prefix].label_bits:
             return 0
+        if trie.gap_lists:
+            return self.follow_gap_list(trie, prefix, place, last_end)
         longer = 0
         for node in range(self.first_nodes[place], self.last_nodes[place]):
             if self.nodes[node].end > last_end:
@@ -257,6 +283,23 @@ cdef class _Workspace:
                 self.tails.push_back(node)
                 self.arrive(trie, longer, self.nodes[node].end)
                 self.tails.pop_back()
+        return 0
+
+    cdef int follow_gap_list(self, const Trie* trie, int32_t prefix, int32_t place, int32_t last_end) except -1 nogil:
+        cdef const GapLists* lists = trie.gap_lists
+        cdef const Slot* first
+        cdef NextGap gap
+        cdef int32_t node
+        if place >= last_end:
+            return 0
+        for gap in lists.gaps.const_data()[lists.starts[prefix]:lists.starts[prefix + 1]]:
+            first = table_find(&self.chains, pair_key(place, gap.label))
+            node = first.value.integer if first else -1
+            while node >= 0 and self.nodes[node].end <= last_end:
+                self.tails.push_back(node)
+                self.arrive(trie, gap.longer, self.nodes[node].end)
+                self.tails.pop_back()
+                node = self.next_in_chain[node]
         return 0
 
     cdef inline int arrive(self, const Trie* trie, int32_t prefix, int32_t end) except -1 nogil:

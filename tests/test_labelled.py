@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 
 import pytest
+from decoding_oracle import derivations, random_lattice, random_rule, scored
 from extract_oracle import LIMITS, by_sides, corpus_of, instances, matches, monotone, random_pairs, unpruned
 from nltk import Tree
 
@@ -11,8 +12,10 @@ from hiero.decoder import Decoder
 from hiero.errors import HieroError, InputError
 from hiero.extract.offline import extract_grammar, extract_to_file
 from hiero.extract.trees import Trees
-from hiero.grammar.reader import parse_grammar, read_grammar
-from hiero.grammar.rule import Gap
+from hiero.grammar.grammar import Grammar
+from hiero.grammar.reader import read_grammar
+from hiero.grammar.rule import Gap, Rule
+from hiero.search.settings import SearchSettings
 from hiero.text.corpus import Corpus
 
 
@@ -170,10 +173,13 @@ def test_commands_extract_and_decode_with_hand_written_rules(hiero, tmp_path):
     assert done.stdout == "the black dog\noui the black rabbit\n"
 
 
-def test_many_labels_give_the_derivations_that_their_rules_allow():
-    """All but two of the rules for c have a gap that nothing fills."""
-    rules = [f"[A{n}] ||| a ||| a{n} ||| \n[B{n}] ||| b ||| b{n} ||| " for n in range(300)]
-    rules += [f"[X] ||| [A{n},1] c [C{n},2] ||| [C{n},2] [A{n},1] ||| " for n in range(300)]
-    rules += [f"[X] ||| [A{n},1] c [B{299 - n},2] ||| [B{299 - n},2] [A{n},1] ||| " for n in (7, 250)]
-    decoder = Decoder([parse_grammar("\n".join(rules))]).with_settings(pass_through=False)
-    assert {tuple(each.words) for each in decoder.kbest("a c b", 10)} == {("b292", "a7"), ("b49", "a250")}
+@pytest.mark.parametrize("seed", range(40))
+def test_parsing_under_many_labels_finds_every_derivation(seed):
+    """Unused labels make the parser follow each rule's list of gaps, as it does in a labelled grammar."""
+    chance = random.Random(seed)
+    rules = [random_rule(chance, ["X", "Y", "Z"]) for _ in range(25)]
+    unused = [Rule(f"L{n}", ("never",), ()) for n in range(40)]
+    lattice, settings = random_lattice(chance), SearchSettings(max_span=chance.randint(2, 4))
+    decoder = Decoder([Grammar.from_rules(unused + rules[:20]), Grammar.from_rules(rules[20:])], None, {}, settings)
+    expected = Counter(text for _, text in scored(derivations(rules, lattice, settings), {}, None))
+    assert Counter(" ".join(each.words) for each in decoder.kbest(lattice, 10**6)) == expected
