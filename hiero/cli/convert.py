@@ -23,6 +23,8 @@ _TABLES = ("moses-rules", "moses-phrases", "joshua-rules")
 @click.option("--max-span", type=int, show_default=str(SearchSettings.max_span), help="With --to: as in decode.")
 @click.option("--max-targets", type=int, show_default=str(SearchSettings.max_targets), help="With --to: as in decode.")
 @click.option("--goal", metavar="LABEL", show_default=SearchSettings.goal, help="With --to: as in decode.")
+@click.option("--distortion-limit", type=int, show_default=str(SearchSettings.distortion_limit), help="For phrases.")
+@click.option("--reordering", metavar="DIR", help="For phrases: a model from hiero reordering.")
 @click.option("--copy-words", metavar="TEXT", help="For Moses: add a pass-through rule for each word of this text.")
 @_options.threads
 def command(
@@ -36,6 +38,8 @@ def command(
         raise click.UsageError("--from takes one file and --output, and nothing else")
     if to == "joshua" and "copy_words" in given:
         raise click.UsageError("Joshua can copy any word without --copy-words")
+    if to != "moses-phrases" and given.keys() & {"distortion_limit", "reordering"}:
+        raise click.UsageError("--distortion-limit and --reordering need --to moses-phrases")
     if origin:
         _read(origin, files[0], output)
     else:
@@ -64,16 +68,20 @@ def _write(
     threads: int | None,
     weights: str | None = None,
     lm: str | None = None,
+    reordering: str | None = None,
     copy_words: str | None = None,
     **settings: Any,
 ) -> None:
     from hiero.convert.joshua import write_joshua
     from hiero.convert.moses import write_moses
+    from hiero.reordering.model import ReorderingModel
     from hiero.text.corpus import Corpus
     from hiero.weights import read_weights
 
+    settings["search"] = "stack" if to == "moses-phrases" else "chart"
     model = (grammars, output, read_weights(weights) if weights else None, lm, SearchSettings(**settings))
     if to == "joshua":
         click.echo(write_joshua(*model, threads))
     else:
-        click.echo(write_moses(*model, to == "moses-phrases", Corpus.read(copy_words) if copy_words else None, threads))
+        orientations = ReorderingModel.load(reordering) if reordering else None
+        click.echo(write_moses(*model, orientations, Corpus.read(copy_words) if copy_words else None, threads))

@@ -9,10 +9,11 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from hiero._core.scan cimport Text, next_token
-from hiero._core.table cimport pair_key
+from hiero._core.table cimport hash_next, pair_key
 from hiero.convert._append cimport append_integer, append_link, append_real
 from hiero.grammar._syntax cimport parse_link
 from hiero.grammar.grammar cimport Grammar, Rule
+from hiero.reordering.model cimport ORIENTATIONS, Costs, ReorderingModel, costs_of, log_probability, phrase_pair_key
 
 from hiero.convert.tables import Form
 from hiero.errors import HieroError
@@ -27,14 +28,17 @@ cdef class Exporter:
     The rules come in the order of their source sides' text, as the peers' packers need. Threads may share it.
     """
     cdef Grammar grammar
+    cdef ReorderingModel reordering
     cdef bint is_joshua, has_labels
     cdef vector[string] words, labels
     cdef vector[char] marked
     cdef readonly vector[double] scales  # what each column is divided by, to stay in range
+    cdef readonly vector[int32_t] unary_rules  # left out of a rule table, since Moses would never apply them
     cdef vector[pair[string, int32_t]] sources  # the text of each group's source side, sorted
     cdef vector[uint64_t] order  # pair_key(place in `sources`, rule)
 
-    def __init__(self, Grammar grammar, form, words, marked=None):
+    def __init__(self, Grammar grammar, form, words, marked=None, ReorderingModel reordering=None):
+        self.reordering = reordering
         self.grammar, self.is_joshua, self.has_labels = grammar, form is Form.JOSHUA, form is not Form.MOSES_PHRASES
         self.words = [word.encode() for word in words]
         self.labels = [label.encode() for label in grammar.labels]
@@ -45,7 +49,7 @@ cdef class Exporter:
             self.find_scales()
 
     def __len__(self):
-        """The number of rules to write: in a phrase table, those without gaps."""
+        """The number of rules to write."""
         return self.order.size()
 
     cdef int sort_rules(self) except -1:
@@ -58,7 +62,7 @@ cdef class Exporter:
             for place in range(source.size()):
                 self.write_symbol(&text, source[place], _place_in(gaps, place))
             text.append(b"[X] ||| " if self.has_labels and not self.is_joshua else b"||| ")
-            if self.has_labels or gaps.empty():
+            if self.is_joshua or gaps.empty() or (self.has_labels and source.size() > 1):
                 self.sources.push_back(pair[string, int32_t](text, number))
         sort(self.sources.begin(), self.sources.end())
         for place in range(self.sources.size()):
@@ -66,6 +70,8 @@ cdef class Exporter:
         for number in range(self.grammar.rule_count):
             if places[self.grammar.rules[number].group] >= 0:
                 self.order.push_back(pair_key(places[self.grammar.rules[number].group], number))
+            elif self.has_labels:
+                self.unary_rules.push_back(number)
         sort(self.order.begin(), self.order.end())
         return 0
 
@@ -105,36 +111,62 @@ cdef class Exporter:
                 values[0][values.size() - 1] += 1
         return 0
 
-    def format(self, size_t first, size_t count):
-        """The lines of `count` rules from the `first`, or as many as there are."""
+    def format(self, size_t first, size_t count, bint only_orientations=False):
+        """The lines of `count` rules from the `first`, or as many as there are; or those of a reordering table."""
         cdef vector[int32_t] source, gaps
         cdef vector[double] values
         cdef string out
         cdef const Rule* rule
-        cdef size_t i, column
+        cdef size_t i
         with nogil:
             for i in range(first, min(first + count, self.order.size())):
                 rule = self.grammar.rules + <uint32_t>self.order[i]
                 self.read_source(rule.group, &source, &gaps)
-                self.write_sides(&out, rule, self.sources[self.order[i] >> 32].first, source, gaps)
-                self.read_values(rule, &values)
-                for column in range(values.size()):
-                    out.push_back(c' ')
-                    append_real(&out, -values[column] if self.is_joshua else pow(10, values[column] / self.scales[column]))
-                self.write_links(&out, rule, source, gaps)
+                self.write_sides(&out, self.order[i], source, gaps)
+                if only_orientations:
+                    self.write_orientations(&out, rule, source)
+                else:
+                    self.read_values(rule, &values)
+                    self.write_values(&out, values)
+                    self.write_links(&out, rule, source, gaps)
+                    if self.reordering is not None:  # for CreateProbingPT, which packs them with the phrases
+                        out.append(b" ||| {{LexRO")
+                        self.write_orientations(&out, rule, source)
+                        out.append(b"}}")
                 out.push_back(c'\n')
         return <bytes>out
 
+    cdef int write_values(self, string* out, const vector[double]& values) except -1 nogil:
+        cdef size_t column
+        for column in range(values.size()):
+            out.push_back(c' ')
+            append_real(out, -values[column] if self.is_joshua else pow(10, values[column] / self.scales[column]))
+        return 0
+
+    cdef int write_orientations(self, string* out, const Rule* rule, const vector[int32_t]& source) except -1 nogil:
+        cdef uint64_t source_key = 0, target_key = 0
+        cdef int32_t word, value
+        for word in source.const_data()[:source.size()]:
+            source_key = hash_next(source_key, self.grammar.words.hashes[word])
+        for word in self.grammar.targets[rule.target_start:rule[1].target_start]:
+            target_key = hash_next(target_key, self.grammar.words.hashes[word])
+        cdef Costs costs = costs_of(self.reordering, phrase_pair_key(source_key, target_key))
+        for value in range(2 * ORIENTATIONS):
+            out.push_back(c' ')
+            append_real(out, pow(10, log_probability(costs, value)))
+        return 0
+
     cdef int write_sides(
-        self, string* out, const Rule* rule, const string& text, const vector[int32_t]& source, const vector[int32_t]& gaps
+        self, string* out, uint64_t place, const vector[int32_t]& source, const vector[int32_t]& gaps
     ) except -1 nogil:
+        cdef const Rule* rule = self.grammar.rules + <uint32_t>place
         cdef const string* label = &self.labels[self.grammar.groups[rule.group].label]
         cdef int32_t symbol
         if self.is_joshua:
             if rule.target_start == rule[1].target_start:
-                raise HieroError(f"Joshua has no rule with an empty target side: {self.grammar[rule - self.grammar.rules]}")
+                raise HieroError(f"Joshua has no rule with an empty target side: {self.grammar[<uint32_t>place]}")
             out.append(b"[").append(label[0]).append(b"] ||| ")
-        out.append(text)
+        out.append(self.sources[place >> 32].first)
         for symbol in self.grammar.targets[rule.target_start:rule[1].target_start]:
             self.write_symbol(out, symbol if symbol >= 0 else source[gaps[~symbol]], ~symbol)
         if self.has_labels and not self.is_joshua:

@@ -37,13 +37,13 @@ cdef struct Symbol:
 @cython.final
 cdef class Importer:
     """`relabel` gives the grammar's name for one of the peer's labels, or raises a HieroError."""
-    cdef readonly Vocabulary features
+    cdef readonly Vocabulary features  # those that some rule has
     cdef object table, relabel
     cdef bint is_joshua, has_labels, is_glue
     cdef int64_t columns, line_number
     cdef Vocabulary labels
     cdef vector[string] label_names
-    cdef vector[int32_t] unnamed
+    cdef vector[string] column_names
     cdef string counters, out, links
     cdef vector[Symbol] source, target
     cdef vector[int32_t] gap_labels
@@ -189,11 +189,13 @@ cdef class Importer:
         """Cross each of the source's gaps off."""
         cdef size_t paired = 0
         cdef Symbol symbol
+        cdef size_t place
         for symbol in self.target:
             if symbol.label != WORD:
-                if not 0 < <size_t>symbol.gap <= self.gap_labels.size() or self.gap_labels[symbol.gap - 1] != symbol.label:
+                place = symbol.gap - 1
+                if place >= self.gap_labels.size() or self.gap_labels[place] != symbol.label:
                     self.fail("the target's gap {} is not paired with its like in the source side", symbol.text)
-                self.gap_labels[symbol.gap - 1] = WORD
+                self.gap_labels[place] = WORD
                 paired += 1
         if paired < self.gap_labels.size():
             self.fail("a gap of the source side is missing from the target side", Text(NULL, NULL))
@@ -223,9 +225,8 @@ cdef class Importer:
         return 0
 
     cdef int write_features(self, Text field) except -1:
-        cdef Text token, number
+        cdef Text token, name, number
         cdef const char* equals
-        cdef int32_t feature
         cdef int64_t column = 0
         cdef float value = 0
         while next_in_field(&field, &token):
@@ -236,18 +237,20 @@ cdef class Importer:
             if not parse_real(number, &value):
                 self.fail("'{}' is not a finite number", token)
             if equals:
-                feature = self.features.add_text(Text(token.start, equals))
+                name = Text(token.start, equals)
             else:
-                if <size_t>column == self.unnamed.size():
-                    self.unnamed.push_back(self.features.add(f"{self.table.name}_{column}"))
-                feature = self.unnamed[column]
+                if <size_t>column == self.column_names.size():
+                    self.column_names.push_back(f"{self.table.name}_{column}".encode())
+                name.start = self.column_names[column].data()
+                name.end = name.start + self.column_names[column].size()
                 column += 1
                 if value < 0 and not self.is_joshua:
                     self.fail("{} is negative, and Moses' values are probabilities", token)
                 value = -value if self.is_joshua else max(log10(value), MOSES_FLOOR)
             if value:
                 self.out.push_back(c' ')
-                append_text(&self.out, self.features.text(feature))
+                self.features.add_text(name)
+                append_text(&self.out, name)
                 self.out.push_back(c'=')
                 append_real(&self.out, value)
         if self.columns < 0 and not self.is_joshua:

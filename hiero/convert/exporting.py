@@ -18,6 +18,8 @@ from hiero.grammar.rule import Rule
 from hiero.lm.kenlm_binary import MAGIC
 from hiero.lm.reader import load_lm
 from hiero.parallel import ordered_map
+from hiero.reordering.features import names as order_features
+from hiero.reordering.model import ReorderingModel
 from hiero.search.settings import SearchSettings
 from hiero.text.files import FilePath, read_blocks, read_bytes, split_tokens, write_bytes
 from hiero.text.lattice import COST
@@ -27,6 +29,7 @@ from hiero.weights import Weights, check_weights
 logger = logging.getLogger(__name__)
 
 LM_UNKNOWN = unknown_words_feature(LANGUAGE_MODEL)
+REORDERING_TABLE = "reordering-table"
 _RULES_AT_ONCE = 20_000
 _MOST_COLUMNS = 500
 
@@ -43,6 +46,7 @@ class Export:
         settings: SearchSettings,
         respell: Callable[[str], str],
         copied_words: Iterable[str] = (),
+        reordering: ReorderingModel | None = None,
     ) -> None:
         self.folder, self.lm_path = Path(folder).absolute(), None if lm is None else Path(lm).absolute()
         for path in filter(None, (self.folder, self.lm_path)):
@@ -50,6 +54,10 @@ class Export:
                 raise HieroError(f"the peers' configurations cannot hold a path with a space, such as '{path}'")
         if not (settings.glue and settings.pass_through):
             raise HieroError("the peers always glue phrases and copy unknown words")
+        if settings.constraint != "none":
+            raise HieroError(f"the constraint {settings.constraint} cannot be carried over")
+        if reordering and settings.search != "stack":
+            raise HieroError("a reordering model needs a stack search")
         builder = GrammarBuilder()
         for grammar in grammars:
             parser = RuleParser(grammar, builder)
@@ -66,13 +74,15 @@ class Export:
                 f"so {self.grammar.features[_MOST_COLUMNS]} cannot be carried over"
             )
         self.lm = None if lm is None else load_lm(lm)
-        self.weights = self._checked(weights)
+        self.reordering = reordering
+        self.weights = self._checked(weights, order_features(bool(reordering)) if settings.search == "stack" else [])
         self.words = [respell(word) for word in self.grammar.words]
+        self.unary_rules: list[Rule] = []  # that the table could not take
         self._files: dict[str, Iterable[bytes]] = {}
         self._respell_lm({old: new for old, new in zip(self.grammar.words, self.words, strict=True) if old != new})
 
-    def _checked(self, weights: Weights | None) -> dict[str, float]:
-        features = [WORD_PENALTY, GLUE, PASS_THROUGH, *self.grammar.features]
+    def _checked(self, weights: Weights | None, order: list[str]) -> dict[str, float]:
+        features = [WORD_PENALTY, GLUE, PASS_THROUGH, *order, *self.grammar.features]
         features += [LANGUAGE_MODEL, LM_UNKNOWN] if self.lm else []
         weights = default_weights(features) if weights is None else weights
         check_weights(weights)
@@ -109,15 +119,18 @@ class Export:
         if count_unknown and self.lm and self.weights[LM_UNKNOWN]:
             columns.append(LM_UNKNOWN)
             unknown = (self.lm.word_numbers(self.grammar.words) == 0).tolist()
-        exporter = Exporter(self.grammar, form, self.words, unknown)
-        if len(exporter) < len(self.grammar):
+        exporter = Exporter(self.grammar, form, self.words, unknown, self.reordering)
+        self.unary_rules = [self.grammar[number] for number in exporter.unary_rules]
+        if form is Form.MOSES_PHRASES and len(exporter) < len(self.grammar):
             logger.info("left out %d rules with gaps", len(self.grammar) - len(exporter))
 
-        def blocks() -> Iterator[bytes]:
+        def blocks(only_orientations: bool) -> Iterator[bytes]:
             starts = range(0, len(exporter), _RULES_AT_ONCE)
-            yield from ordered_map(lambda first: exporter.format(first, _RULES_AT_ONCE), starts, threads)
+            return ordered_map(lambda first: exporter.format(first, _RULES_AT_ONCE, only_orientations), starts, threads)
 
-        self.add_file(name, blocks())
+        self.add_file(name, blocks(False))
+        if self.reordering:
+            self.add_file(REORDERING_TABLE, blocks(True))
         return {column: self.weights[column] * scale for column, scale in zip(columns, exporter.scales, strict=True)}
 
     def glue_weights(self) -> dict[str, float]:

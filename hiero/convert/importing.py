@@ -6,15 +6,17 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from hiero.convert._importer import Importer
 from hiero.convert.tables import Form, Table
 from hiero.errors import HieroError, InputError
 from hiero.forest.scoring import PER_WORD, WORD_PENALTY
-from hiero.grammar.builtin import GLUE, PHRASE_LABEL
+from hiero.grammar.builtin import GLUE, PASS_THROUGH, PHRASE_LABEL, gathering_rule
 from hiero.grammar.reader import parse_grammar
 from hiero.grammar.rule import Gap, Rule, spell_label
 from hiero.lm.ngrams import BEGIN, END
+from hiero.reordering.model import ReorderingModel
 from hiero.search.settings import SearchSettings
 from hiero.text.files import FilePath, read_blocks, write_bytes, write_text
 from hiero.weights import Weights, check_weights
@@ -36,6 +38,7 @@ class PeerModel:
     glue: list[Rule] | None = None  # None in a phrase-based model
     unknown_label: str = PHRASE_LABEL  # of a copied word
     lm: Path | None = None
+    reordering: ReorderingModel | None = None
     settings: SearchSettings = field(default_factory=SearchSettings)
 
     def find(self, name: str) -> Path:
@@ -57,7 +60,8 @@ class PeerModel:
         """A search setting that the peer has for each table."""
         if len(distinct := set(limits)) > 1:
             raise self.refuse(None, f"a different {name.replace('_', '-')} for each table")
-        self.settings = replace(self.settings, **{name: int(limit) for limit in distinct})  # type: ignore[arg-type]
+        changes: dict[str, Any] = {name: int(distinct.pop())} if distinct else {}
+        self.settings = replace(self.settings, **changes)
 
 
 @dataclass(frozen=True)
@@ -67,17 +71,20 @@ class Converted:
     grammar: Path
     weights: Path
     lm: Path | None
+    reordering: Path | None
     settings: SearchSettings
     offset: float
 
     def command(self) -> str:
         words = ["hiero", "decode", "--grammar", str(self.grammar), "--weights", str(self.weights)]
         words += ["--lm", str(self.lm)] if self.lm else []
+        words += ["--reordering", str(self.reordering)] if self.reordering else []
+        limits = ["max_span", "max_targets", *["distortion_limit"] * (self.settings.search == "stack")]
         for setting in fields(self.settings):
             flag, value = setting.name.replace("_", "-"), getattr(self.settings, setting.name)
             if isinstance(value, bool):
                 words += [] if value == setting.default else [f"--{'' if value else 'no-'}{flag}"]
-            elif value != setting.default or setting.name in ("max_span", "max_targets"):
+            elif value != setting.default or setting.name in limits:
                 words += [f"--{flag}", str(value)]
         return shlex.join(words)
 
@@ -104,17 +111,21 @@ def import_model(model: PeerModel, folder: FilePath) -> Converted:
         glue = _Glue.of(model, model.glue)
         weights[GLUE], settings, offset = glue.weight, replace(settings, goal=glue.goal), glue.offset
         relabel, gathering = glue.relabel, list(glue.gathering_rules())
-        weights |= {GLUE_DIFFERENCE: 1.0 for rule in gathering if rule.features}
-    converted = Converted(Path(folder, "grammar"), Path(folder, "weights"), model.lm, settings, offset)
+        weights |= {name: 1.0 for rule in gathering for name in rule.features}
+    built_in = {*weights, WORD_PENALTY, PASS_THROUGH}
+    reordering = Path(folder, "reordering") if model.reordering else None
+    converted = Converted(Path(folder, "grammar"), Path(folder, "weights"), model.lm, reordering, settings, offset)
     with write_bytes(converted.grammar) as grammar, write_text(converted.weights) as weights_file:
         grammar.writelines(f"{rule}\n".encode() for rule in gathering)
         for table in model.tables:
             importer = Importer(table, relabel)
             grammar.writelines(importer.convert_block(*block) for block in read_blocks(table.path))
-            if clash := next((name for name in importer.features if name in model.decoder_weights), None):
+            if clash := next((name for name in importer.features if name in built_in), None):
                 raise InputError(table.path, None, f"the decoder has a feature of its own called {clash}")
             weights |= {name: model.table_weights[name] for name in importer.features if name in model.table_weights}
         weights_file.writelines(f"{name} {weight + 0.0:.10g}\n" for name, weight in weights.items())
+        if model.reordering and reordering:
+            model.reordering.save(reordering)
     if not math.isclose(offset, 0, abs_tol=1e-5):
         logger.info("the peer's scores are this model's %+.6g, from its glue rules and sentence markers", offset)
     return converted
@@ -174,8 +185,9 @@ class _Glue:
 
     def gathering_rules(self) -> Iterator[Rule]:
         for label, score in self.joins.items() if len(self.joins) > 1 else ():
-            gap = (Gap(self.relabel(label), 1),)
-            yield Rule(PHRASE_LABEL, gap, gap, {GLUE_DIFFERENCE: score - self.weight} if score != self.weight else {})
+            yield gathering_rule(
+                self.relabel(label), {GLUE_DIFFERENCE: score - self.weight} if score != self.weight else {}
+            )
 
 
 def _score(rule: Rule, weights: Weights) -> float:

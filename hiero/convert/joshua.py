@@ -8,7 +8,7 @@ from pathlib import Path
 from hiero.convert.exporting import LM_UNKNOWN, Export
 from hiero.convert.importing import UNKNOWN_WORD_VALUE, Converted, PeerModel, import_model, read_glue
 from hiero.convert.tables import Form, Table
-from hiero.errors import InputError
+from hiero.errors import HieroError, InputError
 from hiero.forest.scoring import LANGUAGE_MODEL, PER_WORD, WORD_PENALTY
 from hiero.grammar.builtin import PASS_THROUGH
 from hiero.lm.ngrams import BEGIN, END
@@ -134,6 +134,8 @@ def write_joshua(
 ) -> Path:
     """Write a sorted grammar and return the path of its joshua.config."""
     settings = settings or SearchSettings()
+    if settings.search == "stack":
+        raise HieroError("a stack search cannot be carried over to Joshua")
     export = Export(grammars, folder, weights, lm, settings, _respell)
     columns, own = export.add_table("grammar", Form.JOSHUA, False, threads), export.weights
     glue = export.add_file("glue-grammar", _glue_rules(settings.goal, "X", "1 -1", "-1 0", "0 0"))

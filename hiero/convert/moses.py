@@ -4,6 +4,7 @@ Moses takes natural logarithms of its tables' values and of the language model, 
 ln 10 times the features here, so each weight is multiplied by ln 10 on its way in and divided on its way out.
 """
 
+import logging
 import math
 import re
 from collections import Counter, defaultdict
@@ -11,23 +12,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hiero.convert.exporting import LM_UNKNOWN, Export
+from hiero.convert._orientations import read_orientations
+from hiero.convert.exporting import LM_UNKNOWN, REORDERING_TABLE, Export
 from hiero.convert.importing import UNKNOWN_WORD_VALUE, Converted, PeerModel, import_model, read_glue
 from hiero.convert.tables import Form, Table
-from hiero.errors import InputError
+from hiero.errors import HieroError, InputError
 from hiero.forest.scoring import LANGUAGE_MODEL, WORD_PENALTY
-from hiero.grammar.builtin import PASS_THROUGH
+from hiero.grammar.builtin import GLUE, PASS_THROUGH, PHRASE_LABEL, gathering_rule
+from hiero.grammar.rule import Rule
 from hiero.lm.ngrams import BEGIN, END
+from hiero.reordering.features import DISTORTION, ORIENTATION_FEATURES
+from hiero.reordering.model import ReorderingModel
 from hiero.search.settings import SearchSettings
 from hiero.text.corpus import Corpus
 from hiero.text.files import FilePath, read_blocks, read_lines, split_tokens
 from hiero.weights import Weights
 
+logger = logging.getLogger(__name__)
+
 _LN10 = math.log(10)
 _PHRASE_PENALTY = "PhrasePenalty"
 _CHART_SEARCHES = ("3", "5")
 _DEFAULT_TABLE_LIMIT = _DEFAULT_SPAN = 20
-_ANY_SPAN = 100_000
+_ANY_SPAN, _ANY_JUMP = 100_000, 100
+_REORDERING = "wbe-msd-bidirectional-fe-allff"
+_FACTORS = "input-factor=0 output-factor=0"
 _TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3")
 _BINARY_TABLES = ("ProbingPT", "PhraseDictionaryCompact", "PhraseDictionaryOnDisk", "PhraseDictionaryBinary")
 _LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
@@ -71,13 +80,17 @@ def read_moses(config: FilePath, folder: FilePath) -> Converted:
         elif feature.kind in _LANGUAGE_MODELS and not model.lm:
             model.lm = model.find(_argument(model, feature, "path"))
             weights[LANGUAGE_MODEL] = feature.weights[0] * _LN10
-            weights |= {LM_UNKNOWN: weight for weight in feature.weights[1:]}
+            weights |= zip([LM_UNKNOWN], feature.weights[1:], strict=False)
         elif feature.kind == "WordPenalty":
             weights[WORD_PENALTY] = weights.get(WORD_PENALTY, 0) + feature.weights[0] * _LN10
         elif feature.kind == "UnknownWordPenalty":
             weights[PASS_THROUGH] = feature.weights[0] * UNKNOWN_WORD_VALUE
         elif feature.kind == _PHRASE_PENALTY:
             per_rule += feature.weights[0]
+        elif feature.kind == "Distortion" and not is_chart:
+            weights[DISTORTION] = weights.get(DISTORTION, 0) + feature.weights[0]
+        elif feature.kind == "LexicalReordering" and not (is_chart or model.reordering):
+            _add_reordering(model, feature)
         elif feature.kind in _BINARY_TABLES:
             cause = f"{feature.kind} is binary; name the text table that it was made from, as {_TEXT_TABLES[0]}"
             raise InputError(config, feature.line, cause)
@@ -87,6 +100,9 @@ def read_moses(config: FilePath, folder: FilePath) -> Converted:
     if PASS_THROUGH in weights:
         weights[PASS_THROUGH] += per_rule
     model.settings = replace(model.settings, pass_through=PASS_THROUGH in weights)
+    if not is_chart:
+        jump = int(model.number(None, _value(sections, "distortion-limit", "-1")))
+        model.settings = replace(model.settings, search="stack", distortion_limit=jump if jump >= 0 else _ANY_JUMP)
     model.table_weights[_PHRASE_PENALTY] = per_rule
     _add_tables(model, sections, tables, is_chart, (_PHRASE_PENALTY,) if per_rule else ())
     return import_model(model, folder)
@@ -105,7 +121,7 @@ def _read_sections(config: FilePath) -> Sections:
         elif tokens and name is not None:
             sections[name].append((number, tokens))
     if "feature" not in sections:
-        raise InputError(config, None, "it has no [feature] section; Moses' convert-moses-ini-to-v2.perl adds one")
+        raise InputError(config, None, "it has no [feature] section; older forms of moses.ini are not read")
     return sections
 
 
@@ -140,7 +156,7 @@ def _features(model: PeerModel, sections: Sections) -> Iterator[_Feature]:
         count += arguments.get("oov-feature") in ("1", "true")
         values = weights.pop(name, (line, [1.0] * count if is_fixed else []))[1]
         if len(values) != count or not values:
-            raise InputError(model.config, line, f"{name} needs {count} weights in [weight], and has {len(values)}")
+            raise InputError(model.config, line, f"{name} needs {count} values in [weight], and has {len(values)}")
         yield _Feature(line, kind, name, arguments, values)
     for name, (line, _) in weights.items():
         raise model.refuse(line, f"{name}, which is not in [feature],")
@@ -150,6 +166,17 @@ def _argument(model: PeerModel, feature: _Feature, key: str) -> str:
     if key not in feature.arguments:
         raise InputError(model.config, feature.line, f"{feature.name} has no {key}")
     return feature.arguments[key]
+
+
+def _add_reordering(model: PeerModel, feature: _Feature) -> None:
+    """The first part of the type says how the table was trained, except for hier, and allff is the default."""
+    kind = _argument(model, feature, "type")
+    if set(kind.split("-")) - {"wbe", "phrase", "allff"} != {"msd", "bidirectional", "fe"}:
+        raise model.refuse(feature.line, f"{feature.name}, of type {kind},")
+    if "default-scores" in feature.arguments or len(feature.weights) != len(ORIENTATION_FEATURES):
+        raise model.refuse(feature.line, f"{feature.name}, unless it has six weights and no default-scores,")
+    model.reordering = read_orientations(model.find(_argument(model, feature, "path")))
+    model.decoder_weights |= zip(ORIENTATION_FEATURES, (weight * _LN10 for weight in feature.weights), strict=True)
 
 
 def _add_tables(
@@ -174,7 +201,8 @@ def _add_tables(
             targets = model.number(feature.line, feature.arguments.get("table-limit", str(_DEFAULT_TABLE_LIMIT)))
             limits.append((targets, spans[place] if place < len(spans) else _DEFAULT_SPAN))
     model.set_limit("max_targets", (targets for targets, _ in limits))
-    model.set_limit("max_span", (span for _, span in limits))
+    longest_phrase = model.number(None, _value(sections, "max-phrase-length", str(_DEFAULT_SPAN)))
+    model.set_limit("max_span", (span if is_chart else longest_phrase for _, span in limits))
 
 
 def _is_glue(path: Path) -> bool:
@@ -188,16 +216,17 @@ def write_moses(
     weights: Weights | None = None,
     lm: FilePath | None = None,
     settings: SearchSettings | None = None,
-    phrase_based: bool = False,
+    reordering: ReorderingModel | None = None,
     copied: Corpus | None = None,
     threads: int | None = None,
 ) -> Path:
-    """Write a sorted table and return the path of its moses.ini.
+    """Write a sorted rule table, or for a stack search a phrase table, and return the path of its moses.ini.
 
     Moses copies only the words that it has no rule for, so each word of `copied` is given a rule that copies it.
     """
     settings = settings or SearchSettings()
-    export = Export(grammars, folder, weights, lm, settings, _respell, copied.vocabulary if copied else ())
+    export = Export(grammars, folder, weights, lm, settings, _respell, copied.vocabulary if copied else (), reordering)
+    phrase_based = settings.search == "stack"
     name, form = ("phrase-table", Form.MOSES_PHRASES) if phrase_based else ("rule-table", Form.MOSES_RULES)
     columns, own = export.add_table(name, form, True, threads), export.weights
     unknown_word = (own[PASS_THROUGH] + own.get(LM_UNKNOWN, 0)) / UNKNOWN_WORD_VALUE
@@ -209,7 +238,7 @@ def write_moses(
         sections["weight"].append(f"{name}= {' '.join(f'{value / _LN10:.10g}' for value in values)}")
 
     def add_table(name: str, path: Path, limit: int, values: Weights) -> None:
-        arguments = f"num-features={len(values)} path={path} input-factor=0 output-factor=0 table-limit={limit}"
+        arguments = f"num-features={len(values)} path={path} {_FACTORS} table-limit={limit}"
         sections["weight"].append(f"# {' '.join(values)}")
         add_feature(_TEXT_TABLES[0], name, arguments, *values.values())
 
@@ -219,9 +248,19 @@ def write_moses(
         add_feature("KENLM", "LM0", f"factor=0 path={export.lm_path} order={export.lm.order}", own[LANGUAGE_MODEL])
     if phrase_based:
         sections["search-algorithm"] = ["1"]
-        add_feature("Distortion", "Distortion0", "", 0)
+        sections["distortion-limit"] = [str(settings.distortion_limit)]
+        sections["max-phrase-length"] = [str(settings.max_span or _ANY_SPAN)]
+        add_feature("Distortion", "Distortion0", "", own[DISTORTION] * _LN10)
+        add_feature(_PHRASE_PENALTY, "PhrasePenalty0", "", own[GLUE] * _LN10)
+        if own[GLUE]:
+            logger.info("Moses' scores are this model's %+.6g, as it glues the first phrase too", own[GLUE])
+        if reordering:
+            arguments = f"num-features=6 type={_REORDERING} {_FACTORS} path={export.folder / REORDERING_TABLE}"
+            add_feature(
+                "LexicalReordering", "LexicalReordering0", arguments, *map(own.__getitem__, ORIENTATION_FEATURES)
+            )
     else:
-        glue = export.add_file("glue-grammar", _glue_rules(settings.goal))
+        glue = export.add_file("glue-grammar", _glue_rules(settings.goal, export.unary_rules))
         add_table("TranslationModel1", glue, 0, export.glue_weights())
         sections["mapping"].append("1 T 1")
         sections |= {"search-algorithm": ["3"], "inputtype": ["3"], "non-terminals": ["X"]}
@@ -236,10 +275,17 @@ def _respell(word: str) -> str:
     return word.translate(_ENTITIES) if _SPECIAL.fullmatch(word) else word
 
 
-def _glue_rules(goal: str) -> str:
-    """The values are those of `Export.glue_weights`, as powers of ten."""
-    return (
-        f"<s> [X] ||| <s> [{goal}] ||| 0.1 10 ||| 0-0 ||| |||\n"
-        f"[X][{goal}] </s> [X] ||| [X][{goal}] </s> [{goal}] ||| 1 1 ||| 0-0 1-1 ||| |||\n"
-        f"[X][{goal}] [X][X] [X] ||| [X][{goal}] [X][X] [{goal}] ||| 10 1 ||| 0-0 1-1 ||| |||\n"
+def _glue_rules(goal: str, unary_rules: Sequence[Rule]) -> str:
+    """The values are those of `Export.glue_weights`, as powers of ten. A label that makes an X is glued directly."""
+    labels = [PHRASE_LABEL]
+    for rule in unary_rules:
+        labels.append(rule.gaps[0].label)
+        if rule != gathering_rule(labels[-1]):
+            raise HieroError(f"Moses applies no unary rule, so '{rule}' cannot be carried over")
+    if unary_rules:
+        logger.warning("warning: Moses applies no unary rule, so its gaps labelled X will take no other label")
+    sides = [(BEGIN, "0.1 10", "0-0"), (f"[X][{goal}] {END}", "1 1", "0-0 1-1")]
+    sides += [(f"[X][{goal}] [X][{label}]", "10 1", "0-0 1-1") for label in dict.fromkeys(labels)]
+    return "".join(
+        f"{side} [X] ||| {side} [{goal}] ||| {values} ||| {links} ||| |||\n" for side, values, links in sides
     )
