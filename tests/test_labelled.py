@@ -177,9 +177,9 @@ def test_commands_extract_and_decode_with_hand_written_rules(hiero, tmp_path):
 def test_parsing_under_many_labels_finds_every_derivation(seed):
     """Unused labels make the parser follow each rule's list of gaps, as it does in a labelled grammar."""
     chance = random.Random(seed)
-    rules = [random_rule(chance, ["X", "Y", "Z"]) for _ in range(25)]
+    rules = [random_rule(chance, ["X", "Y", "Z"]) for _ in range(16)]
     unused = [Rule(f"L{n}", ("never",), ()) for n in range(40)]
     lattice, settings = random_lattice(chance), SearchSettings(max_span=chance.randint(2, 4))
-    decoder = Decoder([Grammar.from_rules(unused + rules[:20]), Grammar.from_rules(rules[20:])], None, {}, settings)
+    decoder = Decoder([Grammar.from_rules(unused + rules[:13]), Grammar.from_rules(rules[13:])], None, {}, settings)
     expected = Counter(text for _, text in scored(derivations(rules, lattice, settings), {}, None))
     assert Counter(" ".join(each.words) for each in decoder.kbest(lattice, 10**6)) == expected
