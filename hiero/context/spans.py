@@ -49,7 +49,8 @@ class SpanModel:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        return cls(**parts | {"words": Vocabulary.from_parts(parts["words"])})
+        words = Vocabulary.from_parts(parts["words"])
+        return cls(words, parts["tokens"], parts["rows"], parts["lengths"], parts["block_order"])
 
 
 def join_grammars() -> list[Grammar]:

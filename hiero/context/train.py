@@ -33,5 +33,5 @@ def train_span_model(corpus: AlignedCorpus, block_order: bool = False, seed: int
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         learner.learn(pairs[start : start + _PAIRS_AT_ONCE])
 
-    words = Vocabulary(source.vocabulary[word] for word in kept)
+    words = Vocabulary(source.vocabulary[word] for word in kept.tolist())
     return SpanModel(words, tokens[np.append(kept, -1)], learner.rows, learner.lengths, block_order)
