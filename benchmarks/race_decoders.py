@@ -15,7 +15,7 @@ from hiero.grammar.reader import read_grammar
 from hiero.text.files import read_lines
 from hiero.weights import read_weights, write_weights
 
-POP_LIMITS = (3, 5, 7, 10, 14, 20, 30, 40, 50, 70, 100, 140, 200, 300, 500, 1000)
+POP_LIMITS = (5, 7, 9, 11, 14, 17, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500, 1000)
 TOLERANCE = 0.005
 SENTENCES = 200
 OURS = "hiero-decode --model packed"
@@ -103,7 +103,7 @@ def frozen(bench: Bench) -> None:
     heading(*COLUMNS)
     for peer, points in curves.items():
         compare("frozen", peer, points, ours)
-    draw({"Hiero": ours[2:], **curves}, bench.work / "decoding.svg")
+    draw({"Hiero": ours[1:], **curves}, bench.work / "decoding.svg")
 
 
 def others(bench: Bench) -> None:

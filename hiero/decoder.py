@@ -281,7 +281,7 @@ class Decoder:
             if isinstance(source, Grammar)
         }
         contexts = [context_from_parts(context) for context in parts["contexts"]]
-        reordering = ReorderingModel.from_parts(parts["reordering"]) if parts.get("reordering") else None
+        reordering = ReorderingModel.from_parts(parts["reordering"]) if parts["reordering"] else None
         settings = SearchSettings(**parts["settings"])
         return cls(sources, models, parts["weights"], settings, contexts, rankings, reordering)
 

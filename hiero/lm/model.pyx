@@ -74,7 +74,7 @@ cdef class LanguageModel:
         model.begin, model.end = parts["markers"]
         model.vocabulary = Vocabulary.from_parts(parts["vocabulary"])
         table_view(&model.ngrams.table, model.slots)
-        return _with_filter(model, parts.get("filter"))
+        return _with_filter(model, parts["filter"])
 
 
 cdef LanguageModel _empty_model(int order, Vocabulary spellings):
