@@ -12,7 +12,7 @@ from hiero.text.files import read_lines
 
 CHARACTER_SETTINGS = (
     "grammar=index align.method=hmm lm.order=7 class_lm.classes=0 extract.max_gaps=0 extract.max_symbols=7"
-    " extract.loose=true tune.method=mert tune.restarts=3 mbr.kbest=0"
+    " extract.loose=true tune.method=mert tune.restarts=3 mbr.kbest=0 span_model=false"
 )
 TERMS = 10_000
 

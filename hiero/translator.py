@@ -1,6 +1,5 @@
 """From raw text to raw text."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property, partial
@@ -20,6 +19,7 @@ from hiero.control.search import Choice, ConstrainedSearch
 from hiero.control.slots import MARK, Constrained, CopyRules, SlotRules, constrain
 from hiero.decoder import KIND, Decoder, RuleSource
 from hiero.errors import HieroError, InputError
+from hiero.evaluate.mbr import MinimumRisk as MinimumRisk
 from hiero.forest.forest import Forest
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.reader import read_grammar
@@ -36,22 +36,6 @@ if TYPE_CHECKING:
     from hiero.extract.index import Index
 
 Part = TypeVar("Part")
-
-_LONGEST_LIST = 10**6
-
-
-@dataclass(frozen=True)
-class MinimumRisk:
-    """Choosing the translation that agrees most with the other likely ones."""
-
-    kbest: int = 0  # translations to choose among; 0 takes the one with the best score
-    scale: float = 1.0  # a translation's probability is proportional to exp(scale * score)
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.kbest <= _LONGEST_LIST:
-            raise HieroError(f"kbest must be from 0 to {_LONGEST_LIST}, not {self.kbest}")
-        if not 0 <= self.scale < math.inf:
-            raise HieroError(f"scale must be a finite number, 0 or more, not {self.scale}")
 
 
 class _Deferred(Generic[Part]):
@@ -88,8 +72,9 @@ class Translator:
 
     # Translating
 
-    def translate(self, line: str) -> str:
-        return self._translate(line, self.choose)
+    def translate(self, line: str, choose: Choice | None = None) -> str:
+        """`choose` is given each forest that is searched, in place of the method of that name."""
+        return self._translate(line, choose or self.choose)
 
     def translate_all(self, lines: Iterable[str], threads: int | None = None) -> Iterator[str]:
         """Yield each line's translation, in order, as soon as it is ready."""
@@ -147,12 +132,7 @@ class Translator:
 
     def choose(self, forest: Forest) -> list[str]:
         """The tokens of the translation to give; none if the forest is empty."""
-        if not (self.mbr.kbest and forest):
-            return split_tokens(forest.best_text() or "")
-        from hiero.evaluate.risk import minimum_risk
-
-        nbest = forest.nbest(self.mbr.kbest, unique=True)
-        return split_tokens(nbest.texts[minimum_risk(nbest, self.mbr.scale)])
+        return split_tokens(self.mbr.choose(forest))
 
     def restore(self, tokens: list[str], sentence: Constrained) -> str:
         # A token that the target's processor does not know is spelt as the piece with that token is.

@@ -20,6 +20,7 @@ SETTINGS = {
     "tune.method": "mert",
     "tune.restarts": 3,
     "mbr.kbest": 0,
+    "span_model": False,
 }
 
 

@@ -173,6 +173,7 @@ def test_matching_takes_the_longest_and_whole_words():
         ("g.txt", "\ufeffTerm\tTranslation\r\n\r\nZut\t\r\nchat\tcat, tom"),
         ("g.csv", 'Zut\nchat,"cat, tom"\n'),
         ("g.CSV", "source;target;note\nZut;;a brand\nchat;cat, tom;\n"),
+        ("g.csv", 'Our terms\nterm,translation\nZut\nchat,"cat,\ntom"\n'),
         ("g.csv", "Zut;\nchat;cat, tom\n"),
     ],
 )
@@ -182,7 +183,11 @@ def test_glossary_files(tmp_path, name, text):
 
 
 def test_a_glossary_s_faults_name_its_file(tmp_path, translator):
-    for text, cause in [("a\tb\tc\n", "line 1: there are over two columns"), ("a\tb\na\tc\n", "g.tsv: 'a' has two")]:
+    for text, cause in [
+        ("a\tb\tc\n", "line 1: there are over two columns"),
+        ("a\tb\na\tc\n", "g.tsv: 'a' has two"),
+        ("a,b", "like CSV"),
+    ]:
         (tmp_path / "g.tsv").write_text(text)
         with pytest.raises(InputError, match=cause):
             translator.with_glossary(tmp_path / "g.tsv")
@@ -207,4 +212,4 @@ def test_the_command_takes_both(folder, hiero, tmp_path):
 
 
 def test_a_line_past_the_decoder_s_limit_is_cut(translator):
-    assert translator.translate("le chat " * 5100).count("cat") == 5100
+    assert translator.translate("x y z " * 3400).lower() == ("x y z " * 3400).strip()

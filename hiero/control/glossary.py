@@ -73,12 +73,15 @@ def read_glossary(path: FilePath, languages: Sequence[str | None] = (None, None)
         return []
     is_csv = ".csv" in Path(str(path).lower()).suffixes
     separator = max(",;\t", key=lambda sign: sum(sign in line for line in lines)) if is_csv else "\t"
-    # A term that is left alone needs no second cell.
-    lines = [line if separator in line else line + separator for line in lines]
+    filled = [line for line in lines if line.strip()]
+    if not is_csv and any(all(sign in line and "\t" not in line for line in filled) for sign in ",;"):
+        raise InputError(path, None, "it looks like CSV; name it .csv, or put a tab after a term")
+    # A term that is left alone needs no second cell. An odd quotation mark may open a cell of several lines.
+    lines = [line if separator in line or line.count('"') % 2 else line + separator for line in lines]
     rows = (csv_rows if is_csv else tsv_rows)(path, lines)
-    line, first = rows[0]
-    if first[1].strip():
-        rows[0] = line, [_HEADINGS.get(cell.strip().lower(), cell) for cell in first]
+    header = next((cells for _, cells in rows if cells[1].strip()), [])
+    if {cell.strip().lower() for cell in header} & {"translation", "target", "target term"}:
+        header[:] = [_HEADINGS.get(cell.strip().lower(), cell) for cell in header]
     try:
         return list(zip(*table_pairs(path, rows, languages, None), strict=True))
     except InputError as error:
