@@ -56,12 +56,12 @@ def test_combining_marks_stay_on_their_letters(tmp_path):
 
 
 def test_running_text_keeps_its_spaces_marks_and_capitals(reform):
-    assert reform.translate("Phocky, QUIX <b>phy</b> {city} 42!") == "Foki, KWIKS <b>fi</b> {city} 42!"
+    assert reform.translate("Phocka, QUIX <b>pha</b> {city} 42!") == "Foka, KWIKS <b>fa</b> {city} 42!"
     assert reform.with_glossary([("phy", None)]).translate("phy phyck") == "phy fyk"
 
 
 def test_an_added_word_is_recalled_in_running_text(reform):
-    assert reform.with_pairs([("phocky", "vokkie")]).translate("Phocky phy") == "Vokkie fi"
+    assert reform.with_pairs([("phocky", "vokkie")]).translate("Phocky pha") == "Vokkie fa"
 
 
 def test_a_capital_moves_on_from_a_letter_that_is_dropped():
