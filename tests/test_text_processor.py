@@ -123,7 +123,8 @@ def test_bulk_threads_and_storage_agree(mode, tmp_path):
     loaded = TextProcessor.from_parts(store.load(tmp_path, "text")[1])
     prepared = list(ordered_map(loaded.prepare, lines, 4))
     assert prepared == [processor.prepare(line) for line in lines]
-    assert list(processor.prepare_corpus(lines)) == [sentence.tokens for sentence in prepared]
+    corpus = [tokens[1:-1] if processor.mode == "chars" else tokens for tokens in processor.prepare_corpus(lines)]
+    assert corpus == [sentence.tokens for sentence in prepared]
     assert [loaded.restore(s.tokens) for s in prepared] == [processor.restore(s.tokens) for s in prepared]
 
 

@@ -70,7 +70,7 @@ def load_decoder(
         raise click.UsageError("give either --grammar, with any --lm and --reordering, or --model")
     changes = {name: value for name, value in settings.items() if value is not None}
     if model:
-        decoder = Decoder.load(model)
+        decoder = _load_model(model)
         decoder = decoder.with_settings(**changes) if changes else decoder
         decoder = decoder.with_weights(read_weights(weights)) if weights else decoder
     else:
@@ -78,6 +78,15 @@ def load_decoder(
     if decoder.settings.search != "stack" and (reordering or changes.keys() & {"distortion_limit", "constraint"}):
         raise click.UsageError("--distortion-limit, --constraint and --reordering need --search stack")
     return decoder
+
+
+def _load_model(folder: str) -> "Decoder":
+    """With any pairs that were added to it."""
+    from hiero.control.added import has_added
+    from hiero.decoder import Decoder
+    from hiero.translator import Translator
+
+    return Translator.load(folder).full_decoder if has_added(folder) else Decoder.load(folder)
 
 
 def warn_of_weights(names: list[str]) -> None:

@@ -6,10 +6,7 @@ from itertools import groupby
 
 from hiero.control.slots import MARK
 from hiero.control.tags import Word
-from hiero.text.processor import SPACE
-
-# Training text has these round each line, so that a rule can ask for the start or the end. No grapheme is like them.
-EDGES = "^^", "$$"
+from hiero.text.processor import EDGES, SPACE
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ from hiero.text.vocabulary import Vocabulary
 
 MODES = ("words", "none", "chars")
 SPACE = "▁"  # the token for a space between characters
+# Round each line of characters in a corpus, so that a rule can ask for the start or the end. No grapheme is like them.
+EDGES = "^^", "$$"
 _LITERAL_SPACE_SIGN = "\\" + SPACE
 
 _SAMPLE_LINES = 20_000
@@ -87,11 +89,12 @@ class TextProcessor:
         return [piece.token for piece in self._cut_line(line)]
 
     def prepare_corpus(self, lines: Iterable[str]) -> Corpus:
-        """The tokens that `prepare` gives, for many lines at once and much faster."""
+        """The tokens that `prepare` gives, for many lines at once and much faster. Characters get `EDGES`."""
         if self.mode == "none":
             return Corpus.from_lines(lines)
         if self.mode == "chars":
-            return Corpus.from_lines(" ".join(self.tokens(line)) for line in lines)
+            filled = (" ".join(self.tokens(line)) for line in lines)
+            return Corpus.from_lines(line and f"{EDGES[0]} {line} {EDGES[1]}" for line in filled)
         chunks = Corpus.from_lines(map(normalise, lines))
         return _expand(chunks, lambda chunk: [piece.token for piece in self._cut(chunk)])
 
