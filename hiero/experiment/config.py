@@ -1,4 +1,4 @@
-"""Everything that can be set. A step that has a class of settings of its own brings it here, at most with other defaults."""
+"""Everything that can be set. A step's own class of settings is used here, at most with other defaults."""
 
 from dataclasses import dataclass
 from pathlib import Path
