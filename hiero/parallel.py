@@ -10,8 +10,6 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_AHEAD_PER_THREAD = 4
-
 
 def thread_count(threads: int | None) -> int:
     """`threads`, or the number of cores that this process may use."""
@@ -20,14 +18,16 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
-    """Like `map`, on threads. Items are drawn only a little ahead, and a result never waits for a later item."""
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None, ahead: int = 4
+) -> Iterator[Result]:
+    """Like `map`, on threads. Each has at most `ahead` results unused, and a result never waits for a later item."""
     threads = thread_count(threads)
     if threads == 1:
         yield from map(work, items)
         return
     pending: queue.SimpleQueue[Future[Result] | Exception | None] = queue.SimpleQueue()
-    room = threading.Semaphore(_AHEAD_PER_THREAD * threads)
+    room = threading.Semaphore(ahead * threads)
     pool = ThreadPoolExecutor(threads)
 
     def feed() -> None:

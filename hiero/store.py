@@ -4,7 +4,6 @@ A model is a folder that holds this file. One rename replaces it, so a reader se
 """
 
 import json
-import mmap
 import os
 import struct
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 import xxhash
 
+from hiero import memory
 from hiero.errors import InputError
 from hiero.text.files import FilePath, write_bytes
 
@@ -40,7 +40,8 @@ def save(folder: FilePath, kind: str, parts: Parts) -> None:
         def write_array(array: np.ndarray) -> Parts:
             write(bytes(-stream.tell() % _ALIGNMENT))
             place = {_ARRAY: [array.dtype.str, array.shape, stream.tell()]}
-            write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+            for piece in memory.pieces(array):
+                write(piece)
             return place
 
         write(_HEADER.pack(_MAGIC, FORMAT_VERSION))
@@ -58,15 +59,15 @@ def load(folder: FilePath, *kinds: str) -> tuple[str, Parts]:
         raise InputError(folder, None, f"not a model folder: there is no {FILE_NAME} in it")
     with open(path, "rb") as stream:
         tree_start = _verify(path, stream)
-        memory = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        mapping = memory.map_file(stream, releasable=memory.is_limited())
 
     def map_array(node: Parts) -> Any:
         if not isinstance(node.get(_ARRAY), list):
             return node
         dtype, shape, start = node[_ARRAY]
-        return np.frombuffer(memory, dtype, int(np.prod(shape)), start).reshape(shape)
+        return np.frombuffer(mapping, dtype, int(np.prod(shape)), start).reshape(shape)
 
-    tree = json.loads(memory[tree_start : -_TRAILER.size], object_hook=map_array)
+    tree = json.loads(mapping[tree_start : -_TRAILER.size], object_hook=map_array)
     if tree["kind"] not in kinds:
         raise InputError(folder, None, f"its kind is '{tree['kind']}', but this needs '{' or '.join(kinds)}'")
     return tree["kind"], tree["parts"]

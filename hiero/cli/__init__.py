@@ -6,12 +6,17 @@ import os
 import pkgutil
 import signal
 import sys
+import threading
+import time
 from types import FrameType
 from typing import NoReturn
 
 import click
 
 from hiero.errors import HieroError
+from hiero.text.files import abandon_partial_files, check_writable
+
+_SECONDS_TO_UNWIND = 0.7
 
 
 class _Commands(click.Group):
@@ -24,7 +29,16 @@ class _Commands(click.Group):
 
 def _command(name: str) -> click.Command:
     command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+    for option in command.params:
+        if option.name in ("output", "save"):
+            option.callback = _check_output
     return command
+
+
+def _check_output(_context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        check_writable(path, {"FILE": False, "PATH": os.path.isdir(path)}.get(option.metavar or "", True))
+    return path
 
 
 @click.group(cls=_Commands)
@@ -34,13 +48,32 @@ def _hiero() -> None:
 
 
 def _unwind(number: int, _frame: FrameType | None) -> NoReturn:
+    signal.signal(number, lambda *_: None)  # a second Ctrl-C must not break into the cleaning up
     sys.exit(128 + number)
+
+
+def _stop_promptly_on_signals() -> None:
+    """Python unwinds only once its kernels return. If that takes too long, another thread ends the process."""
+    for stop in signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, _unwind)
+    numbers, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+
+    def watch() -> None:
+        number = os.read(numbers, 1)[0]
+        time.sleep(_SECONDS_TO_UNWIND)
+        abandon_partial_files()
+        os._exit(128 + number)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run(name: str | None) -> None:
     # BLAS would start a spinning thread on every core, for work too small to share.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, _unwind)  # so that partial files are removed
+    _stop_promptly_on_signals()
     logger = logging.getLogger("hiero")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -1,12 +1,14 @@
 """Every text file is read and written here: UTF-8, perhaps compressed, with lines that end at LF alone."""
 
 import codecs
+import fcntl
 import io
+import itertools
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -18,6 +20,8 @@ STANDARD_STREAM = "-"
 _BLOCK_SIZE = 1 << 20
 _COMPRESSED = (".gz", ".xz", ".zst", ".bz2")
 _TOKEN = re.compile(r"[^ \t-\r]+")
+
+_partial_files: set[Path] = set()
 
 
 def split_tokens(line: str) -> list[str]:
@@ -118,19 +122,86 @@ def write_bytes(path: FilePath) -> Iterator[IO[bytes]]:
             yield stream
         return
     final = Path(path).resolve()
-    partial = final.with_name(f".partial-{os.urandom(4).hex()}-{Path(path).name}")
-    try:
+    with _writing(path):
         final.parent.mkdir(parents=True, exist_ok=True)
-        with _open(partial, "wb") as stream:
-            if final.exists():
-                partial.chmod(final.stat().st_mode)  # a private file stays private
-            yield stream
-        partial.replace(final)
+        with partial_file(final.with_name(Path(path).name)) as partial:
+            with _open(partial, "wb") as stream:
+                if final.exists():
+                    partial.chmod(final.stat().st_mode)  # a private file stays private
+                yield stream
+            partial.replace(final)
+
+
+@contextmanager
+def _writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(path, None, f"cannot be written: {error.strerror or error}") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+
+
+def check_writable(path: FilePath, is_folder: bool) -> None:
+    """Find out before the long work whether its output can be written. Nothing is left on the disk."""
+    import tempfile  # slow to import, and not needed to translate
+
+    if path == STANDARD_STREAM:
+        return
+    with _writing(path):
+        final = Path(path).resolve()
+        if final.exists() and final.is_dir() != is_folder:
+            raise OSError("it is not a folder" if is_folder else "it is a folder")
+        if is_folder or final.is_file() or not final.exists():
+            folders = [final] * is_folder + list(final.parents)
+            tempfile.TemporaryFile(dir=next(folder for folder in folders if folder.exists())).close()
+
+
+@contextmanager
+def partial_file(final: Path) -> Iterator[Path]:
+    """A new, empty file beside `final`, which is removed when the block ends unless it has been renamed.
+
+    It is locked while its process lives. So the next run can tell one that a kill left, and removes it.
+    """
+    for number in itertools.count():
+        partial = final.with_name(f".partial-{number}-{final.name}")
+        with suppress(OSError), open(partial, "r+b") as old:
+            if _lock(old, partial):
+                partial.unlink()
+        try:
+            new = open(partial, "xb")  # noqa: SIM115
+        except FileExistsError:
+            continue
+        with new:
+            if not _lock(new, partial):
+                continue
+            _partial_files.add(partial)
+            try:
+                yield partial
+            finally:
+                _partial_files.discard(partial)
+                if _is_at(new, partial):
+                    partial.unlink()
+            return
+
+
+def _lock(file: IO[bytes], path: Path) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return _is_at(file, path)
+
+
+def _is_at(file: IO[bytes], path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.lstat())
+    except FileNotFoundError:
+        return False
+
+
+def abandon_partial_files() -> None:
+    """For a process that is about to end without unwinding."""
+    for partial in list(_partial_files):
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager
