@@ -23,12 +23,18 @@ def _thresholds(_context: click.Context, _option: click.Parameter, value: str | 
     metavar="N,N,...",
     help="Drop n-grams seen at most this often: one count for each order, the last holding for the rest.",
 )
+@_options.memory
 @_options.threads
-def command(texts: tuple[str, ...], output: str, order: int, smoothing: str, prune: list[int], threads: int) -> None:
+def command(
+    texts: tuple[str, ...], output: str, order: int, smoothing: str, prune: list[int], memory: str | None, threads: int
+) -> None:
     """Estimate an n-gram language model."""
     from hiero.lm.arpa_writer import write_arpa
     from hiero.lm.estimate import check_settings, estimate
+    from hiero.memory import limited_to
     from hiero.text.corpus import Corpus
 
     check_settings(order, smoothing, prune)  # before a long read
-    write_arpa(estimate(Corpus.read(*texts), order, smoothing=smoothing, prune=prune, threads=threads), output, threads)
+    with limited_to(memory):
+        tables = estimate(Corpus.read(*texts), order, smoothing=smoothing, prune=prune, threads=threads)
+        write_arpa(tables, output, threads)

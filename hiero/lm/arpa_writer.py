@@ -4,16 +4,20 @@ from functools import partial
 
 from hiero.lm._arpa_lines import LineFormatter
 from hiero.lm.ngrams import NGrams, NGramTables
+from hiero.memory import release
 from hiero.parallel import ordered_map
 from hiero.text.files import FilePath, write_bytes
 
 _LINES_AT_ONCE = 1 << 14
+_LINES_BETWEEN_RELEASES = 1 << 19
 
 
 def write_arpa(tables: NGramTables, path: FilePath, threads: int | None = None) -> None:
     formatter = LineFormatter(tables.vocabulary)
 
     def lines(ngrams: NGrams, first: int) -> memoryview:
+        if first % _LINES_BETWEEN_RELEASES == 0:
+            release()
         rows = slice(first, first + _LINES_AT_ONCE)
         return formatter.lines(ngrams.words[rows], ngrams.probabilities[rows], ngrams.backoffs[rows]).data
 

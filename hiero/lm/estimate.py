@@ -1,17 +1,18 @@
 """Estimating a back-off language model from tokenised text."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.errors import HieroError
-from hiero.lm._count import interpolate, spell
-from hiero.lm.counts import END_WORD, UNKNOWN_WORD, Integers, Level, count_ngrams, in_shares
+from hiero.lm._count import interpolate, scratch, spell
+from hiero.lm.counts import END_WORD, UNKNOWN_WORD, Integers, Level, count_ngrams, in_shares, share_count
 from hiero.lm.ngrams import MARKERS, MAX_ORDER, NGrams, NGramTables, model_spelling
+from hiero.memory import Number, release, require, spill, spill_joined
 from hiero.text.corpus import Corpus
 from hiero.text.vocabulary import Vocabulary
 
@@ -20,6 +21,9 @@ Reals = NDArray[np.float32]
 SMOOTHINGS = ("kneser-ney", "stupid-backoff")
 STUPID_BACKOFF = 0.4  # Brants et al. 2007
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
+
+_ROWS_AT_ONCE = 1 << 16
+_RUNS_BETWEEN_RELEASES = 8
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +55,7 @@ def estimate(
     check_settings(order, smoothing, prune)
     if not len(corpus.words):
         raise HieroError("the text has no words to estimate a language model from")
+    require(_memory_needed(corpus, order, threads), "estimating the language model")
     thresholds = [min(threshold, len(corpus.words) + len(corpus)) for threshold in prune] or [0]
     thresholds += thresholds[-1:] * (order - len(thresholds))
     words, levels = count_ngrams(corpus, order, threads)
@@ -58,10 +63,18 @@ def estimate(
         probabilities, backoffs = _kneser_ney(levels, thresholds, threads)
     else:
         probabilities, backoffs = _stupid_backoff(levels)
-    kept = [level.counts > threshold for level, threshold in zip(levels, thresholds, strict=True)]
-    kept[0][: len(MARKERS)] = True
-    spellings = (model_spelling(corpus.vocabulary[word]) for word in words[kept[0][len(MARKERS) :]].tolist())
-    return NGramTables(Vocabulary([*MARKERS, *spellings]), _orders(levels, kept, probabilities, backoffs, threads))
+    known = levels[0].counts > thresholds[0]
+    known[: len(MARKERS)] = True
+    spellings = (model_spelling(corpus.vocabulary[word]) for word in words[known[len(MARKERS) :]].tolist())
+    orders = _orders(levels, known, thresholds, list(zip(probabilities, backoffs, strict=True)))
+    return NGramTables(Vocabulary(chain(MARKERS, spellings)), orders)
+
+
+def _memory_needed(corpus: Corpus, order: int, threads: int | None) -> int:
+    """At worst, each token starts an n-gram of its own at each length."""
+    tokens = len(corpus.words) + 2 * len(corpus)
+    per_word = 16 * share_count(tokens, threads) + 4 * order + 100
+    return 4 * max(order - 1, 4) * tokens + per_word * len(corpus.vocabulary)
 
 
 def _kneser_ney(levels: list[Level], thresholds: list[int], threads: int | None) -> tuple[list[Reals], list[Reals]]:
@@ -69,25 +82,27 @@ def _kneser_ney(levels: list[Level], thresholds: list[int], threads: int | None)
     levels[0].counts[: len(MARKERS)] = thresholds[0] + 1  # the markers are never pruned
     choices = np.count_nonzero(levels[0].counts > thresholds[0]) - 1  # all but <s>
     probabilities = [np.array([1 / choices], np.float32)]
-    backoffs = [np.ones(size, np.float32) for size in (1, *(len(level.counts) for level in levels))]
+    backoffs: list[Reals] = []
 
-    def smooth(length: int, level: Level) -> Reals:
+    def smooth(length: int, level: Level) -> None:
         discounts = _discounts(level.adjusted, length)
-        result = np.empty(len(level.counts), np.float32)
+        result, lower = (scratch(len(each)).view(np.float32) for each in (level.counts, probabilities[-1]))
+        lower[:] = 1
         # All unigrams have one context, so they cannot be shared out.
         starts = level.starts if length > 1 else level.starts[[0, -1]]
 
         def work(first_word: int, end_word: int) -> None:
             first, end = int(starts[first_word]), int(starts[end_word])
             result[first:end] = probabilities[-1][level.suffixes[first:end]]
-            interpolate(level, first, end, discounts, thresholds[length - 1], result, backoffs[length - 1])
+            interpolate(level, first, end, discounts, thresholds[length - 1], result, lower)
 
         in_shares(work, starts, threads)
-        return result
+        probabilities.append(spill(result))
+        backoffs.append(spill(lower))
 
     for length, level in enumerate(levels, 1):
-        probabilities.append(smooth(length, level))
-    return probabilities[1:], backoffs[1:]
+        smooth(length, level)
+    return probabilities[1:], [*backoffs[1:], np.broadcast_to(np.float32(1), len(levels[-1].counts))]
 
 
 def _discounts(adjusted: Integers, length: int) -> NDArray[np.float64]:
@@ -106,53 +121,63 @@ def _stupid_backoff(levels: list[Level]) -> tuple[list[Reals], list[Reals]]:
     """Relative frequencies. An unknown word scores as one more back-off from a word seen once."""
     counts = levels[0].counts
     totals = [counts[END_WORD:].sum(keepdims=True), *(level.counts for level in levels[:-1])]
-    scores = [
-        np.divide(level.counts, total[level.contexts], dtype=np.float32)
-        for level, total in zip(levels, totals, strict=True)
-    ]
+    scores = []
+    for level, total in zip(levels, totals, strict=True):
+        parts = (np.divide(level.counts[rows], total[level.contexts[rows]], dtype=np.float32) for rows in _runs(level))
+        scores.append(spill_joined(parts, np.float32))
+    scores[0] = scores[0].copy()
     scores[0][UNKNOWN_WORD] *= STUPID_BACKOFF
-    return scores, [np.full(len(level.counts), STUPID_BACKOFF, np.float32) for level in levels]
+    return scores, [np.broadcast_to(np.float32(STUPID_BACKOFF), len(level.counts)) for level in levels]
+
+
+def _runs(level: Level) -> Iterator[slice]:
+    """A level's rows, a few at a time."""
+    for number, first in enumerate(range(0, len(level.counts), _ROWS_AT_ONCE)):
+        if number % _RUNS_BETWEEN_RELEASES == 0:
+            release()
+        yield slice(first, first + _ROWS_AT_ONCE)
 
 
 def _orders(
-    levels: list[Level],
-    kept: list[NDArray[np.bool_]],
-    probabilities: list[Reals],
-    backoffs: list[Reals],
-    threads: int | None,
+    levels: list[Level], known: NDArray[np.bool_], thresholds: list[int], values: list[tuple[Reals, Reals]]
 ) -> list[NGrams]:
-    """Spell out the n-grams that are kept. The lists are emptied as it goes, to keep the peak of memory low."""
-    links = [(level.first_words(), level.suffixes) for level in levels]
-    levels.clear()
+    """Spell out the n-grams that are kept. The lists are emptied as it goes, which frees their files."""
     orders: list[NGrams] = []
-    words, lower_keep = np.empty((1, 0), np.int32), np.ones(1, bool)
-    for keep in kept:
-        if not keep.any():
+    words, lower_kept = np.empty((1, 0), np.int32), np.ones(1, bool)
+    for threshold in thresholds:
+        level = levels.pop(0)
+        kept = level.counts > threshold if orders else known
+        if not kept.any():
             break
-        rows = slice(None) if keep.all() else keep
-        first_words, suffixes = (column[rows] for column in links.pop(0))
-        if not kept[0].all():
-            first_words = _renumber(first_words, kept[0])
-        if not lower_keep.all():
-            suffixes = _renumber(suffixes, lower_keep)
-        words, lower_keep = _spell(first_words, suffixes, words, threads), keep
-        values = probabilities.pop(0)[rows], backoffs.pop(0)[rows]
-        orders.append(NGrams(words, *(np.log10(column, out=column) for column in values)))
-    orders[-1] = replace(orders[-1], backoffs=np.zeros(len(words), np.float32))
+        words, lower_kept = _spell(level, kept, known, lower_kept, words), kept
+        orders.append(NGrams(words, *(_logarithms(column, level, kept) for column in values.pop(0))))
+    orders[-1] = replace(orders[-1], backoffs=scratch(len(words)).view(np.float32))
     return orders
 
 
-def _renumber(numbers: Integers, kept: NDArray[np.bool_]) -> Integers:
-    return np.cumsum(kept, dtype=np.int32)[numbers] - 1
+def _chosen(column: NDArray[Number], kept: NDArray[np.bool_], rows: slice) -> NDArray[Number]:
+    return column[rows] if kept[rows].all() else column[rows][kept[rows]]
 
 
-def _spell(first_words: Integers, suffixes: Integers, lower_words: Integers, threads: int | None) -> Integers:
-    words = np.empty((len(suffixes), lower_words.shape[1] + 1), np.int32)
-    cuts = np.linspace(0, len(words), 256).astype(np.int32)
+def _logarithms(values: Reals, level: Level, kept: NDArray[np.bool_]) -> Reals:
+    return spill_joined((np.log10(_chosen(values, kept, rows)) for rows in _runs(level)), np.float32)
 
-    def work(first: int, end: int) -> None:
-        rows = slice(cuts[first], cuts[end])
-        spell(first_words[rows], suffixes[rows], lower_words, words[rows])
 
-    in_shares(work, cuts, threads)
-    return words
+def _spell(
+    level: Level, kept: NDArray[np.bool_], known: NDArray[np.bool_], lower_kept: NDArray[np.bool_], lower: Integers
+) -> Integers:
+    """The words of the n-grams that are kept, given those of the lower level's."""
+    word_numbers = np.cumsum(known, dtype=np.int32) - 1
+    first_words = spill(np.repeat(word_numbers, np.diff(level.starts)))
+    suffixes = level.suffixes
+    if not lower_kept.all():
+        numbers = np.cumsum(lower_kept, dtype=np.int32)
+        suffixes = spill_joined((numbers[suffixes[rows]] - 1 for rows in _runs(level)), np.int32)
+        del numbers
+
+    def spelt(rows: slice) -> Integers:
+        words = np.empty((np.count_nonzero(kept[rows]), lower.shape[1] + 1), np.int32)
+        spell(_chosen(first_words, kept, rows), _chosen(suffixes, kept, rows), lower, words)
+        return words
+
+    return spill_joined(map(spelt, _runs(level)), np.int32).reshape(-1, lower.shape[1] + 1)
