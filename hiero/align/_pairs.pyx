@@ -29,6 +29,9 @@ cdef class PairCounts:
     def __cinit__(self, size_t expected=0):
         table_reset(&self.table, expected)
 
+    def __len__(self):
+        return self.table.size
+
     def add(self, pairs, values):
         cdef size_t count = pairs.shape[1], at
         cdef const int32_t* words = <const int32_t*>address(pairs, np.int32)

@@ -1,13 +1,13 @@
 """A trained aligner, which links the words of any sentence pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero import store
+from hiero import memory, store
 from hiero.align._inference import Inference
 from hiero.align.biparse import Itg
 from hiero.align.lexicon import Language, Lexicon
@@ -18,7 +18,7 @@ from hiero.align.symmetrize import symmetrize
 from hiero.errors import HieroError
 from hiero.parallel import ordered_map
 from hiero.store import Parts
-from hiero.text.corpus import Corpus
+from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.files import FilePath
 
 _KIND = "aligner"
@@ -50,6 +50,13 @@ class Bitext:
         words = [lexicon.describe(side, numbers) for side, numbers in enumerate(self.numbers)]
         return Inference(model, lexicon.words.scores, lexicon.stems.scores, self.corpora, words)
 
+    def to_parts(self) -> Parts:
+        return vars(self) | {"corpora": [corpus.to_parts() for corpus in self.corpora]}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls([Corpus.from_parts(corpus) for corpus in parts["corpora"]], parts["numbers"], parts["cells"])
+
 
 @dataclass(frozen=True, eq=False)
 class Aligner:
@@ -72,7 +79,15 @@ class Aligner:
             both = symmetrize(forward, backward, self.decoding.symmetrize)
             return both.links, np.diff(both.offsets)
 
-        return Alignment.from_blocks(ordered_map(decode, bitext.shards(np.arange(len(source))), threads))
+        lengths = []
+
+        def links() -> Iterator[NDArray[np.int32]]:
+            for some_links, counts in ordered_map(decode, bitext.shards(np.arange(len(source))), threads):
+                memory.release()
+                lengths.append(counts)
+                yield some_links
+
+        return Alignment(memory.joined(links(), np.int32).reshape(-1, 2), offsets_of(np.concatenate(lengths)))
 
     def align_pair(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
         """Align one pair of sentences, each given as its tokens."""

@@ -134,6 +134,8 @@ class Lexicon:
         twins = languages[0].stems.numbers_in(languages[1].stems)
         alike = np.stack([np.flatnonzero(twins >= 0), twins[twins >= 0]], dtype=np.int32)
         stem_counts.add(alike, np.full(alike.shape, smoothing.same_stem, np.float32))
+        stem_entries = stem_counts.entries()
+        del stem_counts
         stem_occurrences, nulls = [], []
         for side, seen in enumerate(occurrences):
             stem_occurrences.append(np.bincount(stems[side], seen[:-1], len(languages[side].stems) + 1).astype(float))
@@ -143,7 +145,7 @@ class Lexicon:
             nulls.append(((unlinked / rate + prior) / (seen + prior)).astype(np.float32))
         return cls(
             Level.estimate(counts, occurrences, smoothing.word_prior, smoothing.discount),
-            Level.estimate(stem_counts.entries(), stem_occurrences, smoothing.stem_prior, smoothing.discount),
+            Level.estimate(stem_entries, stem_occurrences, smoothing.stem_prior, smoothing.discount),
             nulls,
         )
 

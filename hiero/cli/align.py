@@ -39,6 +39,8 @@ from hiero.cli import _options
 )
 @click.option("--save", metavar="DIR", help="Keep the trained aligner in this folder.")
 @click.option("--model", metavar="DIR", help="Align with a saved aligner instead of training one.")
+@_options.memory
+@_options.scheduler
 @_options.threads
 @click.pass_context
 def command(
@@ -49,12 +51,16 @@ def command(
     output: str,
     save: str | None,
     model: str | None,
+    memory: str | None,
+    scheduler: str | None,
     threads: int | None,
     **settings: Any,
 ) -> None:
     """Link the words of tokenised sentence pairs."""
     from hiero.align.aligner import Aligner
     from hiero.align.train import align_files
+    from hiero.cluster import connected
+    from hiero.memory import limited_to
 
     default = click.core.ParameterSource.DEFAULT
     given = {name: value for name, value in settings.items() if context.get_parameter_source(name) != default}
@@ -63,4 +69,5 @@ def command(
         raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} is for training, which --model replaces")
     saved = Aligner.load(model) if model else None
     chosen = replace(saved.decoding if saved else DEFAULT_DECODING, **decoding)
-    align_files(source, target, output, saved or Training(**given), chosen, save, threads)
+    with limited_to(memory), connected(scheduler):
+        align_files(source, target, output, saved or Training(**given), chosen, save, threads)
