@@ -49,6 +49,8 @@ def rule_options(function: Any) -> Any:
 )
 @click.option("--trees", metavar="FILE", help="Penn trees of the target text, one a line, to label the rules with.")
 @click.option("--max-labellings", default=Settings.max_labellings, help="With --trees: kept for a rule; 0 keeps all.")
+@_options.memory
+@_options.scheduler
 def command(
     source: str,
     target: str,
@@ -56,16 +58,21 @@ def command(
     output: str,
     filters: tuple[str, ...],
     trees: str | None,
+    memory: str | None,
+    scheduler: str | None,
     threads: int | None,
     **rules: Any,
 ) -> None:
     """Extract a grammar from tokenised, word-aligned text."""
     from hiero.align.links import AlignedCorpus
+    from hiero.cluster import connected
     from hiero.extract.offline import extract_to_file
     from hiero.extract.trees import Trees
+    from hiero.memory import limited_to
     from hiero.text.corpus import Corpus
 
     settings = Settings(**rules)
-    filter_text = Corpus.read(*filters) if filters else None
-    corpus = AlignedCorpus.read(source, target, alignment)
-    extract_to_file(corpus, output, settings, filter_text, threads, Trees.read(trees) if trees else None)
+    with limited_to(memory), connected(scheduler):
+        filter_text = Corpus.read(*filters) if filters else None
+        corpus = AlignedCorpus.read(source, target, alignment)
+        extract_to_file(corpus, output, settings, filter_text, threads, Trees.read(trees) if trees else None)

@@ -3,7 +3,16 @@
 cimport cython
 
 from hiero._core.arrays cimport address
-from hiero._core.table cimport Slot, table_array, table_claim, table_find, table_prefetch, table_reset, table_view
+from hiero._core.table cimport (
+    Slot,
+    table_array,
+    table_claim,
+    table_find,
+    table_prefetch,
+    table_probe,
+    table_reset,
+    table_view,
+)
 
 import numpy as np
 
@@ -45,6 +54,26 @@ cdef class Counts:
             for i in range(count):
                 out[i] = self.total(key[i])
         return totals
+
+    def fill_slots(self, slots):
+        """Give each slot of an array, two items a slot, the values that its key has here."""
+        cdef Slot* slot = <Slot*>address(slots, np.uint64)
+        cdef size_t count = len(slots) // 2, i
+        with nogil:
+            for i in range(count):
+                if i + PREFETCH_AHEAD < count:
+                    table_prefetch(&self.table, slot[i + PREFETCH_AHEAD].key)
+                slot[i].value = table_probe(&self.table, slot[i].key).value
+
+    @staticmethod
+    def from_slots(slots):
+        cdef const Slot* slot = <const Slot*>address(slots, np.uint64)
+        cdef size_t count = len(slots) // 2, i
+        cdef Counts counts = Counts(count)
+        with nogil:
+            for i in range(count):
+                table_claim(&counts.table, slot[i].key, slot[i].value.integer)
+        return counts
 
     def to_parts(self):
         return {"slots": table_array(&self.table, self)}

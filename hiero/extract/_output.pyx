@@ -22,6 +22,7 @@ from hiero.grammar.rule import escape
 
 cdef enum:
     USUAL_LINE = 256
+    RULES_AT_ONCE = 8192
     DECIMALS = 5
     UNIT = 100000
     NAME_ROOM = 24  # names are copied at this fixed size, which is faster
@@ -104,13 +105,12 @@ cdef inline Text links_of(Batch batch, const CountedRule* rule) noexcept nogil:
 @cython.final
 cdef class Formatter:
     """Any number of threads may use one."""
-    cdef Scorer scorer
     cdef Vocabulary source_words, target_words, labels
     cdef size_t longest_symbol
     cdef Name names[FEATURE_COUNT + 1]
 
-    def __init__(self, Scorer scorer, source_words, target_words, Vocabulary labels):
-        self.scorer, self.labels = scorer, labels
+    def __init__(self, source_words, target_words, Vocabulary labels):
+        self.labels = labels
         sides = [Vocabulary(map(escape, words)) for words in (source_words, target_words)]
         self.source_words, self.target_words = sides
         longest = max([np.diff(each.to_parts()["offsets"]).max(initial=0) for each in [*sides, labels]])
@@ -122,26 +122,29 @@ cdef class Formatter:
             memcpy(self.names[feature].text, <char*>text, len(text))
             self.names[feature].size = len(text)
 
-    def format(self, Batch batch):
-        """The lines as an array of bytes, and how many they are."""
+    def format(self, Batch batch, Scorer scorer):
+        """Yield some of the lines at a time as an array of bytes, with how many they are."""
+        for first in range(0, batch.rules.size(), RULES_AT_ONCE):
+            yield self.format_run(batch, scorer, first, min(first + RULES_AT_ONCE, batch.rules.size()))
+
+    cdef format_run(self, Batch batch, Scorer scorer, size_t first, size_t end):
         cdef float values[FEATURE_COUNT + 1]
         cdef size_t number, size = 0, lines = 0, capacity = 0, room
-        cdef size_t most_lines = max(batch.rules.size(), batch.labellings.size())
         cdef const CountedRule* rule
         cdef const Labelling* labelling
         cdef Labellings labellings
         cdef char* start = NULL
         text = np.empty(0, np.uint8)
         with nogil:
-            for number in range(batch.rules.size()):
-                if not self.scorer.score(batch, number, values):
+            for number in range(first, end):
+                if not scorer.score(batch, number, values):
                     continue
                 rule, labellings = &batch.rules[number], labellings_of(batch, number, &PLAIN)
                 room = LINE_ROOM + rule.links_size + 2 * MAX_SPAN * self.longest_symbol
                 for labelling in labellings.first[:labellings.end - labellings.first]:
                     if size + room > capacity:
                         with gil:
-                            capacity = size + room + USUAL_LINE * (most_lines - lines)
+                            capacity = 2 * size + room + USUAL_LINE * (end - number)
                             text, written = np.empty(capacity, np.uint8), text[:size]
                             text[:size] = written
                             start = <char*>address(text, np.uint8)

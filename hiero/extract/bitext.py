@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,8 @@ logger = logging.getLogger(__name__)
 Integers = NDArray[np.int32]
 
 _BOUNDARY = -1
+_PAIRS_AT_ONCE = 2_000
+_LEXICON_BYTES_PER_WORD = 400  # with the word's spelling for a grammar file
 _MOST_POSITIONS = 2**31 - 1
 # In the lexicon, beside the words' numbers:
 _NULL = 2**31 - 1  # what an unaligned word is linked to
@@ -45,16 +48,72 @@ class Bitext:
         link_counts = np.diff(corpus.alignment.offsets)
         source, source_starts = _lay_out(corpus.source, link_counts > 0)
         target, target_starts = _lay_out(corpus.target, link_counts > 0)
-        keys = _keys(
-            corpus.alignment.links[:, 1] + np.repeat(target_starts[:-1], link_counts),
-            corpus.alignment.links[:, 0] + np.repeat(source_starts[:-1], link_counts),
-        )
-        keys.sort()
-        links, link_targets = keys.astype(np.int32), (keys >> 32).astype(np.int32)
-        link_starts = offsets_of(np.bincount(link_targets, minlength=len(target))).astype(np.int32)
+        links, link_starts = np.empty(len(corpus.alignment.links), np.int32), np.zeros(len(target) + 1, np.int32)
+        cuts = [*range(0, len(corpus), _PAIRS_AT_ONCE), len(corpus)]
+        for first, end in pairwise(cuts):
+            rows, counts = slice(*corpus.alignment.offsets[[first, end]]), link_counts[first:end]
+            keys = _keys(
+                corpus.alignment.links[rows, 1] + np.repeat(target_starts[first:end], counts),
+                corpus.alignment.links[rows, 0] + np.repeat(source_starts[first:end], counts),
+            )
+            keys.sort()
+            links[rows] = keys
+            np.add.at(link_starts, (keys >> 32).view(np.int64) + 1, np.int32(1))
+        np.cumsum(link_starts, out=link_starts)
         projections = project(source, links, link_starts, max_span)
-        scores = _score_words(source, target, links, link_targets, earlier)
-        return cls(source, target, source_starts, target_starts, projections, link_starts, links, *scores)
+        scores = np.zeros(len(source), np.float32), np.zeros(len(target), np.float32)
+        bitext = cls(source, target, source_starts, target_starts, projections, link_starts, links, *scores, Counts())
+        runs = list(pairwise(cuts))
+        for run in runs:
+            for keys in bitext._lexicon_keys(*bitext._linked(*run)):
+                bitext.lexicon.add(keys, 1)
+        for run in runs:
+            bitext._score_words(*run, earlier)
+        return bitext
+
+    @staticmethod
+    def memory_needed(corpus: AlignedCorpus, afterwards: int = 0) -> int:
+        """To build it and sort its suffixes, and then to take some more bytes."""
+        source, target = (len(side.words) + len(side) for side in (corpus.source, corpus.target))
+        lexicon = _LEXICON_BYTES_PER_WORD * (len(corpus.source.vocabulary) + len(corpus.target.vocabulary))
+        return 28 * source + 12 * target + 4 * len(corpus.alignment.links) + lexicon + max(24 * source, afterwards)
+
+    def _linked(self, first: int, end: int) -> tuple[Integers, Integers]:
+        """The positions at the ends of some pairs' links. An unaligned word is linked to 0, which is in the margin."""
+        starts = self.link_starts[self.target_starts[first] : self.target_starts[end] + 1]
+        sources = self.links[starts[0] : starts[-1]]
+        targets = np.repeat(
+            np.arange(self.target_starts[first], self.target_starts[end], dtype=np.int32), np.diff(starts)
+        )
+        lone_sources = _unaligned(self.source, self.source_starts[first], self.source_starts[end], sources)
+        lone_targets = _unaligned(self.target, self.target_starts[first], self.target_starts[end], targets)
+        return (
+            np.concatenate([sources, lone_sources, np.zeros_like(lone_targets)]),
+            np.concatenate([targets, np.zeros_like(lone_sources), lone_targets]),
+        )
+
+    def _lexicon_keys(self, sources: Integers, targets: Integers) -> list[NDArray[np.uint64]]:
+        """For each link, those of its two words together, of its target word, and of its source word."""
+        source_words = np.where(sources, self.source[sources], _NULL)
+        target_words = np.where(targets, self.target[targets], _NULL)
+        return [_keys(source_words, target_words), _keys(_ANY, target_words), _keys(source_words, _ANY)]
+
+    def _score_words(self, first: int, end: int, earlier: Counts | None) -> None:
+        """Fill in each word's factor in the lexical weight (Koehn et al. 2003), for some pairs.
+
+        A rule holds all of a word's links, so the factor is the same in every rule that the word is part of.
+        """
+        linked = self._linked(first, end)
+        together, *givens = (
+            self.lexicon.totals(keys) + (earlier.totals(keys) if earlier else 0) for keys in self._lexicon_keys(*linked)
+        )
+        sides = (self.source_scores, self.source_starts), (self.target_scores, self.target_starts)
+        for (scores, starts), positions, given in zip(sides, linked, givens, strict=True):
+            # Place 0 collects the links to no word.
+            places, size = np.maximum(positions - (starts[first] - 1), 0), starts[end] - starts[first] + 1
+            sums, links = np.bincount(places, together / given, size), np.bincount(places, minlength=size)
+            means = np.divide(sums, links, out=np.ones(size), where=links > 0)
+            scores[starts[first] : starts[end]] = np.log10(means[1:])
 
     def __len__(self) -> int:
         return len(self.source_starts) - 1
@@ -97,37 +156,7 @@ def _keys(high: Integers | int, low: Integers | int) -> NDArray[np.uint64]:
     return keys
 
 
-def _score_words(
-    source: Integers, target: Integers, sources: Integers, targets: Integers, earlier: Counts | None
-) -> tuple[NDArray[np.float32], NDArray[np.float32], Counts]:
-    """Each word's factor in the lexical weight (Koehn et al. 2003), given the positions at the ends of each link.
-
-    A rule holds all of a word's links, so the factor is the same in every rule that the word is part of.
-    """
-    lone_sources, lone_targets = _unaligned(source, sources), _unaligned(target, targets)
-    # An unaligned word is linked to position 0, which is in the margin.
-    sources = np.concatenate([sources, lone_sources, np.zeros_like(lone_targets)])
-    targets = np.concatenate([targets, np.zeros_like(lone_sources), lone_targets])
-    source_words, target_words = np.where(sources, source[sources], _NULL), np.where(targets, target[targets], _NULL)
-    lexicon = Counts()
-
-    def count(keys: NDArray[np.uint64]) -> Integers:
-        lexicon.add(keys, 1)
-        return lexicon.totals(keys) + (earlier.totals(keys) if earlier else 0)
-
-    def score(size: int, positions: Integers, given: Integers) -> NDArray[np.float32]:
-        sums, links = np.bincount(positions, together / given, size), np.bincount(positions, minlength=size)
-        return np.log10(np.divide(sums, links, out=np.ones(size), where=links > 0)).astype(np.float32)
-
-    together = count(_keys(source_words, target_words))
-    return (
-        score(len(source), sources, count(_keys(_ANY, target_words))),
-        score(len(target), targets, count(_keys(source_words, _ANY))),
-        lexicon,
-    )
-
-
-def _unaligned(words: Integers, linked: Integers) -> Integers:
-    lone = words != _BOUNDARY
-    lone[linked] = False
-    return np.flatnonzero(lone).astype(np.int32)
+def _unaligned(words: Integers, start: int, end: int, linked: Integers) -> Integers:
+    lone = words[start:end] != _BOUNDARY
+    lone[linked - start] = False
+    return (np.flatnonzero(lone) + start).astype(np.int32)

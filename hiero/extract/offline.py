@@ -6,14 +6,19 @@ census of the target sides, which is all that a rule's features need from other 
 
 import logging
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hiero import memory
 from hiero.align.links import AlignedCorpus
+from hiero.cluster import spread
 from hiero.extract._batch import Batch
 from hiero.extract._counts import Counts
 from hiero.extract._growth import grow_rules
@@ -22,25 +27,34 @@ from hiero.extract._output import LABEL, Formatter, add_rules, new_builder
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
 from hiero.extract.bitext import Bitext, Integers, log_summary
+from hiero.extract.census import Rules, SpilledCensus
 from hiero.extract.features import OFFLINE_FEATURES
 from hiero.extract.settings import Settings
 from hiero.extract.trees import Trees
 from hiero.grammar.builtin import LABELS, gathering_rule
 from hiero.grammar.grammar import Grammar
-from hiero.parallel import ordered_map, progress
+from hiero.parallel import ordered_map, progress, thread_count
+from hiero.store import Parts
 from hiero.text.corpus import Corpus
 from hiero.text.files import FilePath, write_bytes
 from hiero.text.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
+Counted = tuple[NDArray[np.uint64], Integers, NDArray[np.int64]]
+Slots = NDArray[np.uint64] | None  # a task's own part of the census, if that is on disk
+Text = tuple[list[NDArray[np.uint8]], int]  # pieces of a grammar file, and the number of their lines
 
+_SCORING = "scoring rules"
 _TASK_WORDS = 4_000
 # Each shard of a word reads all of the word's occurrences, so shards are large and few.
 _SHARD_WORDS = 40_000
 _MOST_SHARDS = 16
+# What a task takes, as measured under the default settings, with some to spare:
+_BYTES_PER_WORD = 4_000
+_BYTES_PER_OCCURRENCE = 200
+_BYTES_PER_RULE = 200
 
 
 class Task(NamedTuple):
@@ -60,12 +74,14 @@ def extract_grammar(
 
     `trees` of the target text label the rules, and then a unary rule makes an X of each label, for the glue to take.
     """
-    extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees)
-    builder = new_builder([*OFFLINE_FEATURES, *[LABELS] * bool(trees)], extraction.labels)
-    for rule in extraction.unary_rules:
-        builder.add(rule)
-    for batch in extraction.map_batches(lambda batch: batch):
-        add_rules(builder, batch, extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary)
+    with ExitStack() as files:
+        extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees, files)
+        builder = new_builder([*OFFLINE_FEATURES, *[LABELS] * bool(trees)], extraction.scoring.labels)
+        for rule in extraction.unary_rules:
+            builder.add(rule)
+        for batch, scorer in progress(extraction.map_batches(lambda *both: both), _SCORING, len(extraction.tasks)):
+            add_rules(builder, batch, scorer, corpus.source.vocabulary, corpus.target.vocabulary)
+            memory.require(0, "keeping the grammar in memory")
     grammar = builder.finish()
     logger.info("%d rules", len(grammar))
     return grammar
@@ -80,13 +96,12 @@ def extract_to_file(
     trees: Trees | None = None,
 ) -> int:
     """Like `extract_grammar`, but write the rules as they come. Return their number."""
-    with write_bytes(path) as output:
-        extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees)
-        formatter = Formatter(extraction.scorer, corpus.source.vocabulary, corpus.target.vocabulary, extraction.labels)
+    with write_bytes(path) as output, ExitStack() as files:
+        extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees, files)
         output.writelines(f"{rule}\n".encode() for rule in extraction.unary_rules)
         rules = len(extraction.unary_rules)
-        for text, lines in extraction.map_batches(formatter.format):
-            output.write(text.data)
+        for pieces, lines in progress(extraction.texts(), _SCORING, len(extraction.tasks)):
+            output.writelines(part for piece in pieces for part in memory.pieces(piece))
             rules += lines
     logger.info("%d rules", rules)
     return rules
@@ -105,55 +120,150 @@ def split_tasks(bitext: Bitext, suffixes: Integers) -> list[Task]:
     return tasks
 
 
-def take_census(
-    bitext: Bitext, settings: Settings, tasks: Sequence[Task], threads: int | None
-) -> Iterable[tuple[NDArray[np.uint64], Integers, NDArray[np.int64]]]:
+def take_census(bitext: Bitext, settings: Settings, tasks: Sequence[Task], threads: int | None) -> Iterable[Counted]:
     """For each task, its rules' target keys and counts, and how many of the rules have each count."""
+    counted = spread(partial(_counter, settings), [bitext], tasks, threads, ahead=_ahead())
+    return progress(counted, "counting rules", len(tasks))
 
-    def count(task: Task) -> tuple[NDArray[np.uint64], Integers, NDArray[np.int64]]:
+
+def _counter(settings: Settings, bitext: Bitext) -> Callable[[Task], Counted]:
+    def count(task: Task) -> Counted:
         keys, counts = grow_rules(bitext, settings, None, *task, True).census()
         return keys, counts, np.bincount(np.minimum(counts, HIGHEST_COUNT), minlength=HIGHEST_COUNT + 1)
 
-    return progress(ordered_map(count, tasks, threads), "counting rules", len(tasks))
+    return count
+
+
+def _ahead() -> int:
+    """A task's result is large, so when memory is short none waits for its turn."""
+    return 1 if memory.is_limited() else 4
+
+
+@dataclass(frozen=True, eq=False)
+class _Scoring:
+    """What the tasks' batches are scored and spelt by."""
+
+    source_words: Vocabulary
+    target_words: Vocabulary
+    labels: Vocabulary
+    targets: Counts  # empty if the census is on disk
+    rules_by_count: list[int]
+    words: int
+
+    def scorer(self, settings: Settings, slots: Slots) -> Scorer:
+        targets = self.targets if slots is None else Counts.from_slots(slots)
+        return Scorer(settings, self.rules_by_count, self.words, targets)
+
+    def writer(self) -> Callable[[Batch, Scorer], Text]:
+        formatter = Formatter(self.source_words, self.target_words, self.labels)
+
+        def write(batch: Batch, scorer: Scorer) -> Text:
+            counts = []
+
+            def pieces() -> Iterator[NDArray[np.uint8]]:
+                for piece, lines in formatter.format(batch, scorer):
+                    counts.append(lines)
+                    yield piece
+
+            return [memory.spill_joined(pieces(), np.uint8)] if memory.is_limited() else list(pieces()), sum(counts)
+
+        return write
+
+    def to_parts(self) -> Parts:
+        return {name: part.to_parts() if hasattr(part, "to_parts") else part for name, part in vars(self).items()}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        source, target, labels = (
+            Vocabulary.from_parts(parts[name]) for name in ("source_words", "target_words", "labels")
+        )
+        return cls(source, target, labels, Counts.from_parts(parts["targets"]), parts["rules_by_count"], parts["words"])
+
+
+def _task_writer(settings: Settings, bitext: Bitext, scoring: _Scoring) -> Callable[[tuple[Task, Slots]], Text]:
+    write = scoring.writer()
+    return lambda job: write(grow_rules(bitext, settings, None, *job[0], False), scoring.scorer(settings, job[1]))
 
 
 class _Extraction:
     def __init__(
-        self, corpus: AlignedCorpus, settings: Settings, text: Corpus | None, threads: int | None, trees: Trees | None
+        self,
+        corpus: AlignedCorpus,
+        settings: Settings,
+        text: Corpus | None,
+        threads: int | None,
+        trees: Trees | None,
+        files: ExitStack,
     ) -> None:
         log_summary(corpus)
+        task_memory = _task_memory(corpus) if memory.is_limited() else 0
+        memory.require(Bitext.memory_needed(corpus, task_memory), "extracting rules")
         self._bitext = Bitext.build(trees.parsed_part(corpus) if trees else corpus, settings.max_span)
-        self.labels = Vocabulary([LABEL])
+        labels = Vocabulary([LABEL])
         if trees:
-            span_labels, self.labels = trees.span_labels(self._bitext.target_starts, settings.max_span)
+            span_labels, labels = trees.span_labels(self._bitext.target_starts, settings.max_span)
             self._bitext = replace(self._bitext, span_labels=span_labels)
-        self.unary_rules = [gathering_rule(label) for label in self.labels if label != LABEL]
-        self._settings, self._threads = settings, threads
+        self.unary_rules = [gathering_rule(label) for label in labels if label != LABEL]
+        self._settings = settings
         self._guide = None if text is None else _guide(text, corpus.source.vocabulary, settings)
         suffixes = sort_suffixes(self._bitext.source, 1)
-        self._tasks = split_tasks(self._bitext, suffixes)
+        self.tasks = split_tasks(self._bitext, suffixes)
+        self._threads = _threads_that_fit(task_memory, threads)
         self._filtered: list[Batch] | None = None
-        targets = Counts()
-        if text is not None:  # a filtered grammar is found first, so that the census keeps only its target sides
-            self._filtered = list(self._map(self._grow, self._tasks, "finding rules"))
-            for batch in self._filtered:
-                targets.add(batch.targets(), 0)
-        rules_by_count = np.zeros(HIGHEST_COUNT + 1, np.int64)
-        for keys, counts, histogram in take_census(self._bitext, settings, self._tasks, threads):
-            targets.add(keys, counts, new_keys=text is None)
-            rules_by_count += histogram
-        self.scorer = Scorer(settings, rules_by_count.tolist(), len(suffixes), targets)
+        self._slots: Iterable[Slots] = repeat(None)
+        targets, rules_by_count, most_rules = Counts(), np.zeros(HIGHEST_COUNT + 1, np.int64), 0
 
-    def map_batches(self, work: Callable[[Batch], Result]) -> Iterable[Result]:
-        if self._filtered is not None:
-            return self._map(work, self._filtered, "scoring rules")
-        return self._map(lambda task: work(self._grow(task)), self._tasks, "scoring rules")
+        def census() -> Iterator[Rules]:
+            nonlocal rules_by_count, most_rules
+            for keys, counts, histogram in take_census(self._bitext, settings, self.tasks, self._threads):
+                rules_by_count, most_rules = rules_by_count + histogram, max(most_rules, len(keys))
+                yield keys, counts
+
+        if memory.is_limited():
+            self._slots = SpilledCensus(census(), files.enter_context(memory.temporary_file()))
+            self._threads = _threads_that_fit(_BYTES_PER_RULE * most_rules, threads)
+        else:
+            if text is not None:  # a filtered grammar is found first, so that the census keeps only its target sides
+                found = ordered_map(self._grow, self.tasks, threads)
+                self._filtered = list(progress(found, "finding rules", len(self.tasks)))
+                for batch in self._filtered:
+                    targets.add(batch.targets(), 0)
+            for rules in census():
+                targets.add(*rules, new_keys=text is None)
+        vocabularies = corpus.source.vocabulary, corpus.target.vocabulary, labels
+        self.scoring = _Scoring(*vocabularies, targets, rules_by_count.tolist(), len(suffixes))
+
+    def map_batches(self, use: Callable[[Batch, Scorer], Result]) -> Iterator[Result]:
+        """On this machine."""
+
+        def work(job: tuple[int, Slots]) -> Result:
+            number, slots = job
+            batch = self._filtered[number] if self._filtered else self._grow(self.tasks[number])
+            return use(batch, self.scoring.scorer(self._settings, slots))
+
+        return ordered_map(work, zip(range(len(self.tasks)), self._slots, strict=False), self._threads, _ahead())
+
+    def texts(self) -> Iterator[Text]:
+        if self._guide is not None:  # a filtered grammar is too small to be worth a cluster
+            return self.map_batches(self.scoring.writer())
+        prepare, jobs = partial(_task_writer, self._settings), zip(self.tasks, self._slots, strict=False)
+        return spread(prepare, [self._bitext, self.scoring], jobs, self._threads, ahead=_ahead())
 
     def _grow(self, task: Task) -> Batch:
         return grow_rules(self._bitext, self._settings, self._guide, *task, False)
 
-    def _map(self, work: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
-        return progress(ordered_map(work, items, self._threads), description, len(items))
+
+def _task_memory(corpus: AlignedCorpus) -> int:
+    """What the largest task will take, roughly."""
+    counts = np.zeros(len(corpus.source.vocabulary) + 1, np.int64)
+    np.add.at(counts, corpus.source.words, 1)
+    words = counts // np.clip(counts // _SHARD_WORDS, 1, _MOST_SHARDS) + min(len(corpus.source.words), _TASK_WORDS)
+    return int((_BYTES_PER_WORD * words + _BYTES_PER_OCCURRENCE * counts).max())
+
+
+def _threads_that_fit(task_memory: int, threads: int | None) -> int:
+    memory.require(task_memory, "extracting rules")
+    return max(min(thread_count(threads), memory.room() // (task_memory + 1)), 1)
 
 
 def _guide(text: Corpus, vocabulary: Vocabulary, settings: Settings) -> Guide:
