@@ -37,6 +37,14 @@ def test_ten_pairs_in_one_file(hiero, write, tmp_path):
     assert translator.decoder.scoring.models["LanguageModel"].order == 3
 
 
+def test_fewer_long_sentences_are_held_out(write, tmp_path, caplog):
+    lines = [" ".join(f"w{n}x{place}" for place in range(30)) for n in range(200)]
+    settings = QUICK | {"held_out": 10, "grammar": "index"}
+    with caplog.at_level(logging.INFO):
+        train(write("f", lines), write("e", lines), output=tmp_path / "model", tokenize="none", settings=settings)
+    assert "holding out 5 pairs" in caplog.text
+
+
 def test_held_out_pairs_are_kept_from_tuning_but_not_from_the_model(write, tmp_path, monkeypatch):
     numbers = range(200)
     source = write("source", ["", *(f"mot{n} ici" for n in numbers)])

@@ -1,6 +1,7 @@
 """Which steps make a translator, and what each is given."""
 
 import logging
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -29,6 +30,7 @@ from hiero.translator import Translator
 
 _MOST_WORDS_FOR_WHOLE_GRAMMAR = 10_000  # of source text; each adds about 50 rules to the model
 _HELD_OUT_SHARE = 0.1
+_USUAL_LENGTH = 15  # fewer are held out of longer sentences, since tuning keeps every word's rules in memory
 _LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
 _MOST_UNKNOWN_SHARE = 0.05  # of the target text, to the user's own language model
 
@@ -157,7 +159,8 @@ class Pipeline:
     def _choose_held_out(self) -> Numbers:
         """Numbers among the pairs that are kept."""
         share = int(len(self._kept) * _HELD_OUT_SHARE)
-        count = min(self.system.held_out, share if share >= _LEAST_HELD_OUT else 0)
+        length = max(self._clean_sides[0].lengths.mean(), _USUAL_LENGTH)
+        count = min(math.ceil(self.system.held_out * _USUAL_LENGTH / length), share if share >= _LEAST_HELD_OUT else 0)
         if count:
             logger.info("holding out %d pairs to tune on; the final model has them too", count)
         else:
