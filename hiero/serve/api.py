@@ -10,7 +10,7 @@ from hiero.serve.guards import Guards
 from hiero.serve.markup import translate_html
 from hiero.serve.settings import MOST_ALTERNATIVES, ServerSettings
 from hiero.serve.texts import translate_text
-from hiero.text.languages import _NAMES, primary_language
+from hiero.text.languages import language_name, primary_language
 from hiero.translator import Translator
 
 _AUTO = "auto"
@@ -28,7 +28,7 @@ class Language(NamedTuple):
     def of(cls, code: str | None, side: str) -> Self:
         if not code:
             return cls(side, side.title(), False)
-        return cls(code, _NAMES.get(primary_language(code), code).partition(" ")[0].title(), True)
+        return cls(code, language_name(code), True)
 
     def answers_to(self, code: str) -> bool:
         return not self.is_known or primary_language(code) == primary_language(self.code)

@@ -39,5 +39,10 @@ def primary_language(name: str) -> str:
     return _CODES.get(primary, primary)
 
 
+def language_name(code: str) -> str:
+    """`French` for `fr-CA`. A code that is not known is its own name."""
+    return _NAMES.get(primary_language(code), code).partition(" ")[0].title()
+
+
 def is_common_language(name: str) -> bool:
     return primary_language(name) in _NAMES
