@@ -167,6 +167,7 @@ def test_training_pairs_have_the_linked_words_marked():
     index = index_of(
         source, target, [[(0, 0)], [(0, 4), (1, 5), (2, 2), (3, 3), (4, 2), (5, 0), (6, 1)], [(0, 0), (1, 1), (2, 0)]]
     )
+    assert index.links(2) == [(0, 0), (1, 1), (2, 0)]
     (example,) = find_origin(index, Rule("X", ("le",), ("the",)), 3).examples
     assert (example.source.places, example.target.places) == ({0}, {4})
     origin = find_origin(index, Rule("X", ("ne", GAP, "pas"), ("not", GAP)), 1)

@@ -53,7 +53,7 @@ def occurrences(run: tuple[str, ...], words: Sequence[str], first: int = 0) -> I
 def _example(index: Index, rule: Rule, number: int) -> Example:
     """The rule's words may stand in a sentence more than once. The ones to mark are those linked to each other."""
     source, target = index.pair(number)
-    links = _links(index, number)
+    links = index.links(number)
     sources, targets = (
         list(islice(_placements(word_runs(side), words, 0), _MOST_PLACEMENTS)) or [set()]
         for side, words in ((rule.source, source), (rule.target, target))
@@ -71,15 +71,3 @@ def _placements(runs: Sequence[tuple[str, ...]], words: Sequence[str], first: in
     for found in occurrences(runs[0], words, first):
         for rest in _placements(runs[1:], words, found.stop + 1):
             yield {*found, *rest}
-
-
-def _links(index: Index, number: int) -> list[tuple[int, int]]:
-    bitext = index.trained.bitext
-    if number >= len(bitext):
-        return index.added.alignment[number - len(bitext)]
-    first, end = bitext.target_starts[number : number + 2].tolist()
-    return [
-        (source, target - first)
-        for target in range(first, end - 1)
-        for source in (bitext.links[slice(*bitext.link_starts[target : target + 2])] - bitext.source_starts[number])
-    ]

@@ -141,6 +141,16 @@ class Index:
         source, target = self.trained.bitext.pair(number)
         return [self.trained.source_words[w] for w in source], [self.trained.target_words[w] for w in target]
 
+    def links(self, number: int) -> list[tuple[int, int]]:
+        """The links between the words that `pair` gives."""
+        bitext = self.trained.bitext
+        if number >= len(bitext):
+            return self.added.alignment[number - len(bitext)]
+        first, end = bitext.target_starts[number : number + 2].tolist()
+        sources = bitext.links[bitext.link_starts[first] : bitext.link_starts[end]] - bitext.source_starts[number]
+        targets = np.repeat(np.arange(end - first), np.diff(bitext.link_starts[first : end + 1]))
+        return sorted(zip(sources.tolist(), targets.tolist(), strict=True))
+
     @cached_property
     def _segments(self) -> tuple[Segment, Segment]:
         """The second is of the added pairs. Its vocabularies go on from those of the first."""
