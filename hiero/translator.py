@@ -21,6 +21,7 @@ from hiero.decoder import KIND, Decoder, RuleSource
 from hiero.errors import HieroError, InputError
 from hiero.evaluate.mbr import MinimumRisk as MinimumRisk
 from hiero.forest.forest import Forest
+from hiero.forest.nbest import NBest
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.reader import read_grammar
 from hiero.grammar.rule import Rule
@@ -34,6 +35,7 @@ from hiero.text.tokens import is_tag
 if TYPE_CHECKING:
     from hiero.align.aligner import Aligner
     from hiero.extract.index import Index
+    from hiero.rerank.reranker import Reranker
 
 Part = TypeVar("Part")
 
@@ -66,6 +68,7 @@ class Translator:
     target_language: str | None = None
     aligner: "_Deferred[Aligner]" = _Deferred()  # None if the user gave the links
     index: "_Deferred[Index]" = _Deferred()  # of the training pairs, even if the decoder has a grammar
+    reranker: "_Deferred[Reranker]" = _Deferred()  # of the `mbr.kbest` translations; it needs the aligner
     added: AddedPairs = field(default_factory=AddedPairs)
     glossary: Glossary | None = None
     user_rules: tuple[UserRules, ...] = ()
@@ -132,7 +135,13 @@ class Translator:
 
     def choose(self, forest: Forest) -> list[str]:
         """The tokens of the translation to give; none if the forest is empty."""
-        return split_tokens(self.mbr.choose(forest))
+
+        def rerank(nbest: NBest) -> NBest:
+            if not (self.reranker and self.aligner):
+                return nbest
+            return self.reranker.rerank(nbest, [arc.word or "" for arc in forest.graph.lattice.arcs], self.aligner)
+
+        return split_tokens(self.mbr.choose(forest, rerank))
 
     def restore(self, tokens: list[str], sentence: Constrained) -> str:
         # A token that the target's processor does not know is spelt as the piece with that token is.
@@ -284,6 +293,7 @@ class Translator:
             "mbr": asdict(self.mbr),
             "languages": [self.source_language, self.target_language],
             "aligner": self.aligner and self.aligner.to_parts(),
+            "reranker": self.reranker and self.reranker.to_parts(),
             "index": None if self.index is None or self.index in self.decoder.grammars else self.index.to_parts(),
         }
         return self.decoder.to_parts() | {"translator": own}
@@ -301,6 +311,7 @@ class Translator:
             target_language,
             own["aligner"] and partial(_load_aligner, own["aligner"]),
             partial(_load_index, own["index"]) if own["index"] else _index_of(decoder),
+            own["reranker"] and partial(_load_reranker, own["reranker"]),
         )
 
 
@@ -314,6 +325,12 @@ def _load_index(parts: Parts) -> "Index":
     from hiero.extract.index import Index
 
     return Index.from_parts(parts)
+
+
+def _load_reranker(parts: Parts) -> "Reranker":
+    from hiero.rerank.reranker import Reranker
+
+    return Reranker.from_parts(parts)
 
 
 def _index_of(decoder: Decoder) -> "Index | None":

@@ -2,12 +2,13 @@ import logging
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from conftest import ROOT
 
 from hiero.errors import HieroError
-from hiero.experiment import steps
+from hiero.experiment import pipeline, steps
 from hiero.experiment.train import UNFINISHED, train
 from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
@@ -143,3 +144,14 @@ def test_bad_input_is_refused_before_any_work(changes, message, write, tmp_path,
     with pytest.raises(HieroError, match=message):
         train(**{"source": "source", "target": "target", "output": "model"} | changes)
     assert not (tmp_path / "model").exists()
+
+
+def test_the_reranker_is_tuned_saved_and_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline, "_LEAST_WORDS_FOR_NETWORKS", 0)
+    translator = train(FRENCH, ENGLISH, output=tmp_path / "model", settings=QUICK)
+    assert {"Forward", "LanguageModel"} <= translator.reranker.weights.keys()
+    assert list(translator.translate_all([SOURCES[4], ""])) == [TARGETS[4], ""]
+    wordy = replace(translator, reranker=replace(translator.reranker, weights={"WordPenalty": -1000}))
+    assert len(wordy.translate(SOURCES[4])) > len(TARGETS[4])
+    assert wordy.with_settings(mbr=0).translate(SOURCES[4]) == TARGETS[4]
+    assert train(FRENCH, ENGLISH, output=tmp_path / "plain", settings=QUICK | {"rerank": False}).reranker is None

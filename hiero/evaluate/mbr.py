@@ -1,11 +1,13 @@
 """Choosing a forest's translation by minimum Bayes risk."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from hiero.errors import HieroError
 from hiero.evaluate.risk import minimum_risk
 from hiero.forest.forest import Forest
+from hiero.forest.nbest import NBest
 
 _LONGEST_LIST = 10**6
 
@@ -23,9 +25,9 @@ class MinimumRisk:
         if not 0 <= self.scale < math.inf:
             raise HieroError(f"scale must be a finite number, 0 or more, not {self.scale}")
 
-    def choose(self, forest: Forest) -> str:
+    def choose(self, forest: Forest, rerank: Callable[[NBest], NBest] = lambda nbest: nbest) -> str:
         """The chosen translation's tokens, joined by spaces; none if the forest is empty."""
         if not (self.kbest and forest):
             return forest.best_text() or ""
-        nbest = forest.nbest(self.kbest, unique=True)
+        nbest = rerank(forest.nbest(self.kbest, unique=True))
         return nbest.texts[minimum_risk(nbest, self.scale)]

@@ -166,6 +166,7 @@ class System(Section):
     search: SearchSettings = SearchSettings()
     weights: Annotated[dict[str, float], AfterValidator(_of_features)] = {}  # in place of INITIAL_WEIGHTS
     tune: TuningSettings = TuningSettings()
+    rerank: bool = True
     mbr: RiskSettings = RiskSettings()
 
     @property

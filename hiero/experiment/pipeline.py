@@ -23,12 +23,15 @@ from hiero.extract.index import Index
 from hiero.extract.offline import extract_grammar
 from hiero.forest.scoring import LANGUAGE_MODEL
 from hiero.lm.model import LanguageModel
+from hiero.rerank.reranker import Reranker
 from hiero.text.clean import clean, select
 from hiero.text.corpus import Corpus
 from hiero.text.processor import TextProcessor
 from hiero.translator import Translator
+from hiero.tune.settings import TuningSettings
 
 _MOST_WORDS_FOR_WHOLE_GRAMMAR = 10_000  # of source text; each adds about 50 rules to the model
+_LEAST_WORDS_FOR_NETWORKS = 20_000  # of source text
 _HELD_OUT_SHARE = 0.1
 _USUAL_LENGTH = 15  # fewer are held out of longer sentences, since tuning keeps every word's rules in memory
 _LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
@@ -45,6 +48,16 @@ class Material(NamedTuple):
     purpose: str = ""  # for the steps' labels
 
 
+class Development(NamedTuple):
+    """Text to tune on, and a decoder made from material that lacks it."""
+
+    material: Material
+    decoder: Decoder
+    source: Corpus
+    references: list[Corpus]
+    settings: TuningSettings
+
+
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     """One system's steps, each run when its result is first needed."""
@@ -58,7 +71,7 @@ class Pipeline:
         """The tuned model, which translates any text."""
         translator = self._translator(None, "")
         in_use = (rules for rules in translator.decoder.grammars if isinstance(rules, Index))
-        return replace(translator, aligner=self._aligner, index=next(in_use, None) or self._index(self._everything))
+        return replace(translator, index=next(in_use, None) or self._index(self._everything))
 
     def translate(self, test: str) -> list[str]:
         lines = self.inputs.tests[test].source
@@ -68,6 +81,14 @@ class Pipeline:
     @cached_property
     def tuning(self) -> Tuned | None:
         """None if there is nothing to tune on."""
+        if not (dev := self._development):
+            return None
+        return self.cache.run(
+            "tune", steps.tune_weights, dev.decoder, dev.source, dev.references, dev.settings, threads=self.threads
+        )
+
+    @cached_property
+    def _development(self) -> Development | None:
         if dev := self.inputs.dev:
             filled = np.array(dev.filled())
             material, source = self._everything, select(self._source_processor.prepare_corpus(dev.source), filled)
@@ -77,16 +98,31 @@ class Pipeline:
             material, source, references = self._without(held), select(pairs.source, held), [select(pairs.target, held)]
         else:
             return None
-        decoder = self._decoder(material, source, "tuning")
         settings = replace(self.system.tune, seed=self.system.seed)
-        return self.cache.run("tune", steps.tune_weights, decoder, source, references, settings, threads=self.threads)
+        return Development(material, self._decoder(material, source, "tuning"), source, references, settings)
+
+    @cached_property
+    def _reranker(self) -> Reranker | None:
+        """Its networks never see the pairs that are held out."""
+        system, dev, run, threads = self.system, self._development, self.cache.run, self.threads
+        is_small = len(self._everything.pairs.source.words) < _LEAST_WORDS_FOR_NETWORKS
+        if is_small or not (system.rerank and system.mbr.kbest and self._aligner and dev):
+            return None
+        reranker = run("train the networks", steps.networks, dev.material.pairs, system.seed, threads=threads)
+        assert self.tuning  # after the networks, which give their memory back; tuning's charts do not
+        models = reranker, self._aligner, dev.decoder.with_weights(self.tuning["weights"])
+        task = dev.source, dev.references, replace(dev.settings, kbest=system.mbr.kbest)
+        return replace(
+            reranker, weights=run("tune the reranker", steps.reranking_weights, *models, *task, threads=threads)
+        )
 
     def _translator(self, text: Corpus | None, text_name: str) -> Translator:
-        tuning, system = self.tuning, self.system
+        reranker, tuning, system = self._reranker, self.tuning, self.system
         decoder = self._decoder(self._everything, text, text_name)
         decoder = decoder.with_weights(tuning["weights"]) if tuning else decoder
         processors = self._source_processor, self._target_processor
-        return Translator(*processors, decoder, system.mbr, system.source_lang, system.target_lang)
+        languages = system.source_lang, system.target_lang
+        return Translator(*processors, decoder, system.mbr, *languages, self._aligner, reranker=reranker)
 
     def _decoder(self, material: Material, text: Corpus | None, text_name: str) -> Decoder:
         """With the weights that tuning starts from. Given a text, it may have only the rules for that."""

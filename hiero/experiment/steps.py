@@ -7,14 +7,19 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.decoder import Decoder
 from hiero.experiment.config import NGramSettings
 from hiero.extract.index import Index
 from hiero.extract.settings import Settings as ExtractSettings
+from hiero.forest.nbest import NBest
 from hiero.lm.classes import class_corpus, cluster_words
 from hiero.lm.estimate import estimate
 from hiero.lm.model import LanguageModel
+from hiero.parallel import ordered_map
+from hiero.rerank.reranker import MOST_WORDS, Reranker
+from hiero.rerank.tuning import tune_reranker
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus
 from hiero.text.processor import TextProcessor
@@ -63,9 +68,36 @@ def index(corpus: AlignedCorpus, settings: ExtractSettings, *, threads: int | No
 def tune_weights(
     decoder: Decoder, source: Corpus, references: Sequence[Corpus], settings: TuningSettings, *, threads: int | None
 ) -> Tuned:
-    wanted = [[" ".join(sentence) for sentence in reference] for reference in references]
-    result = tune(decoder.tuning_function(source, threads), wanted, decoder.weights, replace(settings, threads=threads))
+    decode = decoder.tuning_function(source, threads)
+    result = tune(decode, _lines(references), decoder.weights, replace(settings, threads=threads))
     return Tuned(weights=result.weights, bleu=result.bleu, curve=[asdict(each) for each in result.curve])
+
+
+def networks(corpus: AlignedCorpus, seed: int, *, threads: int | None) -> Reranker:
+    shuffled = np.random.default_rng(seed).permutation(len(corpus))
+    sample = shuffled[np.cumsum(corpus.target.lengths[shuffled]) <= MOST_WORDS]
+    return Reranker.train(select_pairs(corpus, np.sort(sample)), seed, threads)
+
+
+def reranking_weights(
+    reranker: Reranker,
+    aligner: Aligner,
+    decoder: Decoder,
+    source: Corpus,
+    references: Sequence[Corpus],
+    settings: TuningSettings,
+    *,
+    threads: int | None,
+) -> dict[str, float]:
+    def described(sentence: list[str]) -> NBest:
+        return reranker.describe(decoder.forest(sentence).nbest(settings.kbest, unique=True), sentence, aligner)
+
+    lists = list(ordered_map(described, source, threads))
+    return tune_reranker(lists, _lines(references), decoder.weights, replace(settings, threads=threads))
+
+
+def _lines(corpora: Sequence[Corpus]) -> list[list[str]]:
+    return [[" ".join(sentence) for sentence in corpus] for corpus in corpora]
 
 
 def translate(translator: Translator, lines: Sequence[str], *, threads: int | None) -> list[str]:
