@@ -4,6 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from hiero import store
 from hiero._chart import Chart, Parser
+from hiero.cluster import spread
 from hiero.context.models import DEFAULT_WEIGHTS as CONTEXT_WEIGHTS
 from hiero.context.models import ContextModel, context_from_parts, context_to_parts
 from hiero.extract import features as extracted
@@ -41,6 +43,7 @@ from hiero.text.vocabulary import Vocabulary
 from hiero.weights import Weights, check_weights, read_weights
 
 KIND = "decoder"
+SENTENCES_PER_TASK = 8  # on a cluster, where a task costs about as much as a short sentence
 DEFAULT_WEIGHTS = {
     LANGUAGE_MODEL: 1.0,
     unknown_words_feature(LANGUAGE_MODEL): -1.0,
@@ -222,14 +225,12 @@ class Decoder:
     def tuning_function(
         self, sentences: Iterable[Sentence], threads: int | None = None
     ) -> Callable[[Weights, int], list[NBest]]:
-        """Parse once, and return a function from weights and k to each sentence's k best distinct translations."""
-        parses = list(ordered_map(self.parse, sentences, threads))
-        decoder = self
+        """A function from weights and k to each sentence's k best distinct translations. It parses each only once."""
+        parses, numbered = _KeptParses(self), list(enumerate(sentences))
 
         def decode(weights: Weights, k: int) -> list[NBest]:
-            nonlocal decoder
-            decoder = decoder.with_weights(weights)
-            return list(ordered_map(lambda parse: decoder.forest(parse).nbest(k, unique=True), parses, threads))
+            prepare = partial(_KeptParses.searcher, weights=dict(weights), k=k)
+            return list(spread(prepare, [parses], numbered, threads, SENTENCES_PER_TASK))
 
         return decode
 
@@ -284,6 +285,32 @@ class Decoder:
         reordering = ReorderingModel.from_parts(parts["reordering"]) if parts["reordering"] else None
         settings = SearchSettings(**parts["settings"])
         return cls(sources, models, parts["weights"], settings, contexts, rankings, reordering)
+
+
+class _KeptParses:
+    """What one process keeps from one round of tuning to the next."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self._first = self._latest = decoder
+        self._parses: dict[int, Parse] = {}
+
+    def searcher(self, weights: Weights, k: int) -> Callable[[tuple[int, Sentence]], NBest]:
+        decoder = self._latest = self._latest.with_weights(weights)
+
+        def search(numbered: tuple[int, Sentence]) -> NBest:
+            number, sentence = numbered
+            if number not in self._parses:
+                self._parses[number] = self._first.parse(sentence)
+            return decoder.forest(self._parses[number]).nbest(k, unique=True)
+
+        return search
+
+    def to_parts(self) -> Parts:
+        return self._first.to_parts()
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(Decoder.from_parts(parts))
 
 
 def _rule_source(parts: Parts) -> RuleSource:

@@ -48,7 +48,7 @@ def ordered_map(
             yield future.result()
             room.release()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
         room.release()
 
 

@@ -2,11 +2,15 @@
 
 import json
 import logging
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from hiero.decoder import Decoder
+from hiero.cluster import spread
+from hiero.decoder import SENTENCES_PER_TASK, Decoder
 from hiero.errors import HieroError, InputError
 from hiero.evaluate.mbr import MinimumRisk
 from hiero.forest.derivation import Derivation, Translation
@@ -15,6 +19,8 @@ from hiero.forest.forest import Forest
 from hiero.grammar.rule import format_features
 from hiero.text.files import STANDARD_STREAM, FilePath, split_tokens
 from hiero.text.lattice import Lattice
+
+Input = tuple[int, Lattice, str | None]  # the arguments of `Printer.lines`
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +42,12 @@ class Printer:
             raise HieroError("give only one of --kbest, --mbr, --forest-stats and --forest-json")
         if self.fst is not None and self.decoder.settings.search != "stack":
             raise HieroError("--fst needs --search stack")
+
+    def all_lines(self, inputs: Iterable[Input], threads: int | None = None) -> Iterator[str]:
+        """Each input's `lines`, in order."""
+        options = vars(self) | {"fst": self.fst and Path(self.fst).absolute()}
+        prepare = partial(_printing, {name: value for name, value in options.items() if name != "decoder"})
+        return spread(prepare, [self.decoder], inputs, threads, SENTENCES_PER_TASK)
 
     def lines(self, number: int, sentence: Lattice, reference: str | None = None) -> str:
         """The output for input `number`, from 0: a line or more, whether or not there is a derivation."""
@@ -73,6 +85,11 @@ class Printer:
             fields += [" ".join(f"{i}-{j}" for i, j in translation.alignment)] if self.alignments else []
             fields += [str(translation.tree or "")] if self.trees else []
         return " ||| ".join(fields)
+
+
+def _printing(options: dict[str, Any], decoder: Decoder) -> Callable[[Input], str]:
+    printer = Printer(decoder, **options)
+    return lambda arguments: printer.lines(*arguments)
 
 
 def _statistics(number: int, searched: Forest, whole: Forest) -> str:

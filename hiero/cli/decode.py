@@ -7,7 +7,7 @@ import click
 from hiero.cli import _decoder, _options
 
 if TYPE_CHECKING:
-    from hiero.text.lattice import Lattice
+    from hiero.printing import Input
 
 
 @click.command("decode")
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--fst", metavar="DIR", help="Stack search: also write each search graph here, for OpenFst.")
 @click.option("--mbr", default=0, metavar="K", help="Choose among the K best by minimum Bayes risk; 0 takes the best.")
 @click.option("--mbr-scale", default=1.0, help="With --mbr: probabilities are in proportion to exp(this * score).")
+@_options.scheduler
 @_options.threads
 def command(
     input_format: str,
@@ -36,12 +37,13 @@ def command(
     fst: str | None,
     mbr: int,
     mbr_scale: float,
+    scheduler: str | None,
     threads: int | None,
     **options: Any,
 ) -> None:
     """Translate tokens from standard input to standard output."""
+    from hiero.cluster import connected
     from hiero.evaluate.mbr import MinimumRisk
-    from hiero.parallel import ordered_map
     from hiero.printing import Printer
     from hiero.text.files import STANDARD_STREAM, print_lines, read_parallel_lines
     from hiero.text.lattice import parse_lattices, read_lattices
@@ -55,7 +57,7 @@ def command(
         _decoder.warn_of_weights(list(unused))
         unused.clear()
 
-    def inputs() -> Iterator[tuple[int, "Lattice", str | None]]:
+    def inputs() -> Iterator["Input"]:
         for number, (lattice, reference) in enumerate(
             zip(lattices, references if force else repeat(None), strict=False)
         ):
@@ -66,5 +68,6 @@ def command(
     printer = Printer(
         decoder, kbest, unique, alignments, trees, forest_stats, forest_json, MinimumRisk(mbr, mbr_scale), fst
     )
-    print_lines(ordered_map(lambda task: printer.lines(*task), inputs(), threads))
+    with connected(scheduler):
+        print_lines(printer.all_lines(inputs(), threads))
     _decoder.warn_of_weights(list(unused))

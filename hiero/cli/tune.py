@@ -28,9 +28,13 @@ _COUNT = click.IntRange(1, 10**6)
 @_decoder.decoder_options
 @_decoder.input_format
 @_options.seed
+@_options.scheduler
 @_options.threads
-def command(source: str, references: tuple[str, ...], output: str, input_format: str, **options: Any) -> None:
+def command(
+    source: str, references: tuple[str, ...], output: str, input_format: str, scheduler: str | None, **options: Any
+) -> None:
     """Tune feature weights for BLEU on tokenised development text, starting from --weights."""
+    from hiero.cluster import connected
     from hiero.text.files import read_parallel_lines
     from hiero.text.lattice import parse_lattices
     from hiero.tune.tuning import tune
@@ -42,5 +46,6 @@ def command(source: str, references: tuple[str, ...], output: str, input_format:
     decoder = _decoder.load_decoder(**options)
     if input_format == "text":
         _decoder.warn_of_weights(decoder.weights_without_features())
-    result = tune(decoder.tuning_function(lattices, settings.threads), wanted, decoder.weights, settings)
+    with connected(scheduler):
+        result = tune(decoder.tuning_function(lattices, settings.threads), wanted, decoder.weights, settings)
     write_weights(result.weights, output)
