@@ -1,0 +1,68 @@
+"""How each step's time and memory grow with the corpus, on synthetic text; and what rules on demand cost."""
+
+import math
+import os
+import re
+import shutil
+from itertools import islice
+
+from measure import Bench, Usage, heading, main, row
+from synthetic import Generator
+
+from hiero.align.links import AlignedCorpus
+from hiero.text.corpus import Corpus
+from hiero.text.files import read_lines
+
+SIZES = [int(size) for size in os.environ.get("HIERO_PAIRS", "20000 200000 2000000").split()]
+DEV_PAIRS = 500
+EUROPARL = "data/europarl-fr-en"
+
+_TEXT = "--source train.fr --target train.en"
+STEPS = {
+    "align": f"hiero align {_TEXT} --output train.align",
+    "lm": "hiero lm --text train.en --output lm.arpa",
+    "index": f"hiero index {_TEXT} --alignment train.align --output index",
+    "extract --filter": f"hiero extract {_TEXT} --alignment train.align --filter dev.fr --output grammar",
+    "train --memory 8G": f"hiero train {_TEXT} --dev-source dev.fr --dev-target dev.en --memory 8G --output model",
+}
+
+
+def growth(bench: Bench) -> None:
+    files = (bench.shared / EUROPARL / f"train.{name}.xz" for name in ("tok.fr", "tok.en", "align"))
+    generator, folder = Generator(AlignedCorpus.read(*files)), bench.work / "scale"
+    usages: dict[int, dict[str, Usage]] = {}
+    heading("Synthetic pairs", "Target words", "Different words", "n-grams up to 5")
+    for size in SIZES:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        generator.write((folder / "train.fr", folder / "train.en"), size, seed=1)
+        generator.write((folder / "dev.fr", folder / "dev.en"), DEV_PAIRS, seed=2)
+        usages[size] = {step: bench.run(command, folder) for step, command in STEPS.items()}
+        text, header = Corpus.read(folder / "train.en"), "\n".join(islice(read_lines(folder / "lm.arpa"), 6))
+        ngrams = sum(map(int, re.findall(r"=(\d+)", header)))
+        row(*(f"{count:,}" for count in (size, len(text.words), len(text.vocabulary), ngrams)))
+    shutil.rmtree(folder)
+
+    heading("Step", "Pairs", "CPU s", "Wall s", "Peak MB", "CPU grew by", "n log n grew by")
+    for step in STEPS:
+        for smaller, size in zip([None, *SIZES], SIZES, strict=False):
+            used = usages[size][step]
+            ratios: tuple[object, object] = "", ""
+            if smaller:
+                ratios = used.cpu / usages[smaller][step].cpu, size * math.log(size) / (smaller * math.log(smaller))
+            row(f"`{step}`", f"{size:,}", used.cpu, used.wall, used.megabytes, *ratios)
+
+
+def on_demand(bench: Bench) -> None:
+    built = bench.run(f"hiero index {bench.aligned('europarl-fr-en', 'fr')} --output europarl.index")
+    bench.run(f"hiero pack --grammar europarl.index --lm {bench.shared}/benchmark/lm.arpa.xz --output europarl.model")
+    source, reference = (bench.shared / EUROPARL / f"test.tok.{language}" for language in ("fr", "en"))
+    decoded = bench.net("hiero decode --model europarl.model --threads 1", str(source))
+    (bench.work / "europarl.out").write_text(decoded.output, encoding="utf-8")
+    each = 1000 * decoded.cpu / decoded.output.count("\n")
+    heading("Europarl: indexing, CPU s", "Its peak MB", "Decoding, CPU ms a sentence", "Its peak MB", "BLEU, untuned")
+    row(built.cpu, built.megabytes, each, decoded.megabytes, bench.bleu("europarl.out", reference, "none"))
+
+
+if __name__ == "__main__":
+    main(__doc__, {"growth": growth, "on-demand": on_demand})
