@@ -10,22 +10,15 @@ from measure import ROOT, Bench, heading, main, row
 
 from hiero.text.files import read_lines
 
-CHARACTER_SETTINGS = (
-    "grammar=index align.method=hmm lm.order=7 class_lm.classes=0 extract.max_gaps=0 extract.max_symbols=7"
-    " extract.loose=true tune.method=mert tune.restarts=3 mbr.kbest=0 span_model=false"
-)
 TERMS = 10_000
 
 
 def characters(bench: Bench) -> None:
     example = runpy.run_path(str(ROOT / "examples/respell.py"))
-    settings = " ".join(f"--set {each}" for each in CHARACTER_SETTINGS.split())
     heading("5,000 words to train on, 1,000 unseen", "Word accuracy %", "Character error rate %", "Training, CPU s")
     for name in example["RESPELLINGS"]:
         example["write_lists"](folder := bench.work / "characters" / name, name)
-        usage = bench.run(
-            f"hiero train --source train.old --target train.new --tokenize chars {settings} --output m", folder
-        )
+        usage = bench.run("hiero train --source train.old --target train.new --tokenize chars --output m", folder)
         scoring = "hiero score --metric accuracy --metric cer --json --reference test.new"
         scores = json.loads(bench.run(f"hiero translate m < test.old | {scoring}", folder).output)
         row(name, *(float(each["score"]) for each in scores), usage.cpu)

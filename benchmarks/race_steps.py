@@ -85,9 +85,8 @@ def language_model(bench: Bench) -> None:
 def mert(bench: Bench) -> None:
     """Both optimise on the same six 100-best lists of the development set."""
     data, names = bench.shared / "data" / MULTI30K, _MERT_FEATURES
-    bench.run(
-        f"hiero extract {bench.aligned(MULTI30K, 'fr')} --filter {data}/dev.tok.fr --filter {data}/test.tok.fr --output mert.grammar"
-    )
+    filters = f"--filter {data}/dev.tok.fr --filter {data}/test.tok.fr"
+    bench.run(f"hiero extract {bench.aligned(MULTI30K, 'fr')} {filters} --output mert.grammar")
     decoder = Decoder.from_files([bench.work / "mert.grammar"], data / "lm.arpa.xz")
     start, random = {name: decoder.weights[name] for name in names}, np.random.default_rng(1)
     decode = decoder.tuning_function(read_lines(data / "dev.tok.fr"))

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from hiero.cli import _options, _text_options
+from hiero.experiment.presets import SYSTEMS
 
 
 @click.command("train")
@@ -16,12 +17,19 @@ from hiero.cli import _options, _text_options
 @click.option(
     "--tokenize",
     type=click.Choice(["words", "none", "chars"]),
-    show_default="words; none with --alignment",
+    show_default="words; none with --alignment or --trees",
     help="Cut into words, at spaces only, or into characters.",
 )
 @_text_options.columns
 @click.option("--monolingual", multiple=True, metavar="FILE", help="More target-language text; may be repeated.")
 @click.option("--alignment", metavar="FILE", help="Your own links between the words of tokenised text.")
+@click.option("--trees", metavar="FILE", help="Penn trees of the tokenised target text, to label the rules.")
+@click.option(
+    "--system",
+    type=click.Choice(list(SYSTEMS)),
+    show_default="hiero",
+    help="Rules with gaps; phrases joined straight or inverted; or phrase-based search.",
+)
 @click.option("--lm", metavar="FILE", help="Your own language model: ARPA, or a KenLM binary.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any setting, such as lm.order=3.")
 @_options.seed

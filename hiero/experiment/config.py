@@ -21,7 +21,9 @@ from pydantic import (
 from hiero.align.settings import Decoding, Training, check_choice
 from hiero.decoder import DEFAULT_WEIGHTS
 from hiero.errors import HieroError
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.evaluate.metrics import METRICS, TOKENIZERS
+from hiero.experiment.presets import with_presets
 from hiero.extract.settings import Settings as ExtractSettings
 from hiero.forest.scoring import LANGUAGE_MODEL, WORD_PENALTY, unknown_words_feature
 from hiero.lm.classes import MAX_CLASSES
@@ -29,7 +31,6 @@ from hiero.lm.estimate import SMOOTHINGS, check_settings
 from hiero.search.settings import SearchSettings
 from hiero.text.clean import MAX_LENGTH, MAX_RATIO
 from hiero.text.processor import MODES
-from hiero.translator import MinimumRisk
 from hiero.tune.settings import TuningSettings
 from hiero.weights import check_weights
 
@@ -66,7 +67,7 @@ Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
 
 @dataclass(frozen=True)
 class TextSettings:
-    tokenize: str | None = None  # by default words; none with a given alignment
+    tokenize: str | None = None  # by default words; none with given links or trees, or lattices
     split_compounds: bool = True
     max_length: PositiveInt = MAX_LENGTH
     max_ratio: Annotated[float, Field(ge=1)] = MAX_RATIO
@@ -110,7 +111,7 @@ class RiskSettings(MinimumRisk):
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    metrics: Annotated[Several[str], Field(min_length=1)] = ("bleu", "chrf")
+    metrics: Several[str] = ()  # by default BLEU and chrF; for characters, word accuracy and character error rate
     tokenize: str = TOKENIZERS[0]
     lowercase: bool = False
 
@@ -139,9 +140,14 @@ class ParallelFiles(Section):
     columns: tuple[str, str] | None = None
 
 
+class TestFiles(ParallelFiles):
+    input_format: Literal["text", "plf"] = "text"  # of the source
+
+
 class TrainingFiles(ParallelFiles):
     target: Annotated[Several[File], Field(max_length=1)] = ()
     alignment: File | None = None
+    trees: File | None = None  # of the target side, to label the rules
     monolingual: Several[File] = ()
 
 
@@ -149,8 +155,9 @@ class System(Section):
     """How one translator is built and tested."""
 
     train: TrainingFiles
-    dev: ParallelFiles | None = None
-    test: dict[str, ParallelFiles] = {}
+    dev: TestFiles | None = None
+    test: dict[str, TestFiles] = {}
+    system: Literal["hiero", "itg", "phrase"] = "hiero"
     held_out: NonNegativeInt = 1000  # the most training pairs to tune on, when there is no `dev`
     source_lang: str | None = None
     target_lang: str | None = None
@@ -163,6 +170,7 @@ class System(Section):
     grammar: Literal["auto", "index", "offline"] = "auto"
     extract: RuleSettings = RuleSettings()
     span_model: bool = True
+    reordering: bool = True  # lexicalised, for a stack search
     search: SearchSettings = SearchSettings()
     weights: Annotated[dict[str, float], AfterValidator(_of_features)] = {}  # in place of INITIAL_WEIGHTS
     tune: TuningSettings = TuningSettings()
@@ -171,12 +179,26 @@ class System(Section):
 
     @property
     def tokenize(self) -> str:
-        return self.text.tokenize or ("none" if self.train.alignment else "words")
+        return self.text.tokenize or ("none" if self._tokenised_input else "words")
+
+    @property
+    def _tokenised_input(self) -> str | None:
+        """The first of the user's inputs, if any, that fixes how the text is cut."""
+        lattices = any(files and files.input_format == "plf" for files in (self.dev, *self.test.values()))
+        given = {"an alignment": self.train.alignment, "a tree": self.train.trees, "a lattice": lattices}
+        return next((name for name, present in given.items() if present), None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_presets(cls, settings: Any) -> Any:
+        return with_presets(settings) if isinstance(settings, dict) else settings
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.train.alignment and self.tokenize != "none":
-            raise ValueError("an alignment links the words between spaces, so tokenize must be none")
+        if self._tokenised_input and self.tokenize != "none":
+            raise ValueError(f"{self._tokenised_input} is of the words between spaces, so tokenize must be none")
+        if self.train.trees and (self.grammar == "index" or self.system != "hiero"):
+            raise ValueError("trees label the offline grammar of the hiero system only")
         if (self.tune.seed, self.tune.threads) != (TuningSettings.seed, TuningSettings.threads):
             raise ValueError("seed and threads are set at the top level, not under tune")
         return self

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.errors import InputError
-from hiero.experiment.config import ParallelFiles, System
+from hiero.experiment.config import ParallelFiles, System, TestFiles
+from hiero.extract.trees import Trees
 from hiero.lm.model import LanguageModel
 from hiero.lm.reader import load_lm
 from hiero.text.corpus import Corpus, last_filled
 from hiero.text.files import common_length, read_lines, read_parallel_lines
+from hiero.text.lattice import parse_lattices
 from hiero.text.pairs import read_pairs
 
 
@@ -19,6 +21,7 @@ from hiero.text.pairs import read_pairs
 class ParallelText:
     source: list[str]
     targets: list[list[str]]  # the lines of each reference translation
+    input_format: str = "text"  # of the source
 
     def filled(self) -> list[int]:
         """The numbers, from 0, of the lines that have both a source and a translation."""
@@ -33,6 +36,7 @@ class Inputs:
     tests: dict[str, ParallelText]
     monolingual: list[str]
     alignment: Alignment | None
+    trees: Trees | None
     lm: LanguageModel | None
 
 
@@ -50,6 +54,7 @@ def read_inputs(systems: Iterable[System]) -> list[Inputs]:
             {name: parallel(files, *languages) for name, files in system.test.items()},
             lines(system.train.monolingual),
             alignment(system.train.alignment, system.train.source, train) if system.train.alignment else None,
+            _read_trees(system.train.trees, train) if system.train.trees else None,
             lm(system.lm.file) if system.lm.file else None,
         )
 
@@ -67,10 +72,18 @@ def _read_parallel(files: ParallelFiles, source_language: str | None, target_lan
             target_language=target_language,
             columns=files.columns,
         )
-    text = ParallelText(source, targets)
+    text = ParallelText(source, targets, files.input_format if isinstance(files, TestFiles) else "text")
+    if text.input_format == "plf":
+        parse_lattices(source, text.input_format, files.source)
     if not text.filled():
         raise InputError(files.source, None, "there are no sentence pairs: it is empty, or its translation is")
     return text
+
+
+def _read_trees(path: Path, text: ParallelText) -> Trees:
+    trees = Trees.read(path)
+    trees.check(Corpus.from_lines(text.targets[0]))
+    return trees
 
 
 def _read_alignment(path: Path, text_path: Path, text: ParallelText) -> Alignment:

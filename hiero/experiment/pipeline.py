@@ -12,20 +12,25 @@ from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus
 from hiero.align.train import train_aligner
 from hiero.context.models import ContextModel
+from hiero.context.spans import join_grammars
 from hiero.context.train import train_span_model
 from hiero.decoder import Decoder, RuleSource
 from hiero.experiment import steps
 from hiero.experiment.cache import Cache
 from hiero.experiment.config import CLASS_MODEL, INITIAL_WEIGHTS, System
 from hiero.experiment.inputs import Inputs
-from hiero.experiment.steps import Numbers, Tuned
+from hiero.experiment.steps import Numbers, Sentences, Tuned
 from hiero.extract.index import Index
 from hiero.extract.offline import extract_grammar
+from hiero.extract.trees import Trees
 from hiero.forest.scoring import LANGUAGE_MODEL
 from hiero.lm.model import LanguageModel
+from hiero.reordering.model import ReorderingModel
+from hiero.reordering.train import train_reordering
 from hiero.rerank.reranker import Reranker
 from hiero.text.clean import clean, select
 from hiero.text.corpus import Corpus
+from hiero.text.lattice import COST, parse_lattices
 from hiero.text.processor import TextProcessor
 from hiero.translator import Translator
 from hiero.tune.settings import TuningSettings
@@ -45,6 +50,7 @@ class Material(NamedTuple):
 
     pairs: AlignedCorpus
     text: Corpus
+    trees: Trees | None
     purpose: str = ""  # for the steps' labels
 
 
@@ -53,7 +59,7 @@ class Development(NamedTuple):
 
     material: Material
     decoder: Decoder
-    source: Corpus
+    source: Sentences
     references: list[Corpus]
     settings: TuningSettings
 
@@ -74,9 +80,19 @@ class Pipeline:
         return replace(translator, index=next(in_use, None) or self._index(self._everything))
 
     def translate(self, test: str) -> list[str]:
-        lines = self.inputs.tests[test].source
-        translator = self._translator(self._source_processor.prepare_corpus(lines), test)
-        return self.cache.run(f"translate {test}", steps.translate, translator, lines, threads=self.threads)
+        text, label = self.inputs.tests[test], f"translate {test}"
+        sentences = self._sentences(text.source, text.input_format)
+        translator = self._translator(sentences, test)
+        if isinstance(sentences, Corpus):
+            return self.cache.run(label, steps.translate, translator, text.source, threads=self.threads)
+        return self.cache.run(label, steps.translate_lattices, translator, sentences, threads=self.threads)
+
+    def spelling_scores(self) -> list[str]:
+        """Word accuracy and character error rate on the text that was tuned on, if there is any."""
+        if not ((dev := self._development) and self.tuning):
+            return []
+        task = dev.decoder.with_weights(self.tuning["weights"]), dev.source, dev.references, self._target_processor
+        return self.cache.run("score the spellings", steps.spelling_scores, *task, threads=self.threads)
 
     @cached_property
     def tuning(self) -> Tuned | None:
@@ -91,7 +107,7 @@ class Pipeline:
     def _development(self) -> Development | None:
         if dev := self.inputs.dev:
             filled = np.array(dev.filled())
-            material, source = self._everything, select(self._source_processor.prepare_corpus(dev.source), filled)
+            material, source = self._everything, self._sentences([dev.source[n] for n in filled], dev.input_format)
             references = [select(self._target_processor.prepare_corpus(lines), filled) for lines in dev.targets]
         elif len(held := self._choose_held_out()):
             pairs = self._everything.pairs
@@ -106,7 +122,9 @@ class Pipeline:
         """Its networks never see the pairs that are held out."""
         system, dev, run, threads = self.system, self._development, self.cache.run, self.threads
         is_small = len(self._everything.pairs.source.words) < _LEAST_WORDS_FOR_NETWORKS
-        if is_small or not (system.rerank and system.mbr.kbest and self._aligner and dev):
+        if is_small or not (
+            system.rerank and system.mbr.kbest and self._aligner and dev and isinstance(dev.source, Corpus)
+        ):
             return None
         reranker = run("train the networks", steps.networks, dev.material.pairs, system.seed, threads=threads)
         assert self.tuning  # after the networks, which give their memory back; tuning's charts do not
@@ -116,7 +134,7 @@ class Pipeline:
             reranker, weights=run("tune the reranker", steps.reranking_weights, *models, *task, threads=threads)
         )
 
-    def _translator(self, text: Corpus | None, text_name: str) -> Translator:
+    def _translator(self, text: Sentences | None, text_name: str) -> Translator:
         reranker, tuning, system = self._reranker, self.tuning, self.system
         decoder = self._decoder(self._everything, text, text_name)
         decoder = decoder.with_weights(tuning["weights"]) if tuning else decoder
@@ -124,14 +142,21 @@ class Pipeline:
         languages = system.source_lang, system.target_lang
         return Translator(*processors, decoder, system.mbr, *languages, self._aligner, reranker=reranker)
 
-    def _decoder(self, material: Material, text: Corpus | None, text_name: str) -> Decoder:
+    def _decoder(self, material: Material, text: Sentences | None, text_name: str) -> Decoder:
         """With the weights that tuning starts from. Given a text, it may have only the rules for that."""
-        rules, models = self._rules(material, text, text_name), self._models(material)
-        decoder = Decoder([rules], models, {}, self.system.search, self._contexts(material))
+        rules = self._rules(material, text if isinstance(text, Corpus) else None, text_name)
+        grammars = [rules, *(join_grammars() if self.system.system == "itg" else ())]
+        models, contexts, reordering = self._models(material), self._contexts(material), self._reordering(material)
+        decoder = Decoder(grammars, models, {}, self.system.search, contexts, reordering=reordering)
         weights = INITIAL_WEIGHTS | self.system.weights
-        return decoder.with_weights({name: weights.get(name, 0.0) for name in decoder.features})
+        return decoder.with_weights({name: weights.get(name, 0.0) for name in (*decoder.features, COST)})
 
     # Text
+
+    def _sentences(self, lines: list[str], input_format: str) -> Sentences:
+        if input_format == "text":
+            return self._source_processor.prepare_corpus(lines)
+        return parse_lattices(lines, input_format)
 
     @cached_property
     def _source_processor(self) -> TextProcessor:
@@ -188,7 +213,9 @@ class Pipeline:
         text = select(self._all_target_text, np.flatnonzero(self._all_target_text.lengths))
         if self.inputs.lm:
             _warn_of_unknown_words(self.inputs.lm, self._target)
-        return Material(AlignedCorpus(*self._clean_sides, links), text)
+        return Material(
+            AlignedCorpus(*self._clean_sides, links), text, self.inputs.trees and self.inputs.trees.select(self._kept)
+        )
 
     # Holding out
 
@@ -204,18 +231,20 @@ class Pipeline:
         return np.sort(np.random.default_rng(self.system.seed).choice(len(self._kept), count, replace=False))
 
     def _without(self, held: Numbers) -> Material:
-        pairs = steps.select_pairs(self._everything.pairs, np.delete(np.arange(len(self._kept)), held))
+        rest, trees = np.delete(np.arange(len(self._kept)), held), self._everything.trees
+        pairs = steps.select_pairs(self._everything.pairs, rest)
         lines = np.setdiff1d(np.flatnonzero(self._all_target_text.lengths), self._kept[held], assume_unique=True)
-        return Material(pairs, select(self._all_target_text, lines), " for tuning")
+        return Material(pairs, select(self._all_target_text, lines), trees and trees.select(rest), " for tuning")
 
     # Rules and language models
 
     def _rules(self, material: Material, text: Corpus | None, text_name: str) -> RuleSource:
         is_small = len(self._everything.pairs.source.words) <= _MOST_WORDS_FOR_WHOLE_GRAMMAR
-        if self.system.grammar == "index" or (self.system.grammar == "auto" and not is_small):
+        if self.system.grammar == "index" or (self.system.grammar == "auto" and not (is_small or material.trees)):
             return self._index(material)
         label = "extract the whole grammar" if text is None else f"extract rules for {text_name}"
-        return self.cache.run(label, extract_grammar, material.pairs, self.system.extract, text, threads=self.threads)
+        task = material.pairs, self.system.extract, text
+        return self.cache.run(label, extract_grammar, *task, trees=material.trees, threads=self.threads)
 
     def _index(self, material: Material) -> Index:
         label = f"build the index{material.purpose}"
@@ -225,7 +254,13 @@ class Pipeline:
         if not self.system.span_model:
             return []
         label = f"train the span model{material.purpose}"
-        return [self.cache.run(label, train_span_model, material.pairs, seed=self.system.seed)]
+        return [self.cache.run(label, train_span_model, material.pairs, self.system.system == "itg", self.system.seed)]
+
+    def _reordering(self, material: Material) -> ReorderingModel | None:
+        if not (self.system.reordering and self.system.search.search == "stack"):
+            return None
+        label, max_span = f"count phrase orientations{material.purpose}", self.system.extract.max_span
+        return self.cache.run(label, train_reordering, material.pairs, max_span, threads=self.threads)
 
     def _models(self, material: Material) -> dict[str, LanguageModel]:
         run, text, threads = self.cache.run, material.text, self.threads

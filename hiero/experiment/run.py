@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from hiero.experiment.cache import Cache, open_cache, remove_partial_files
@@ -11,6 +11,7 @@ from hiero.experiment.inputs import read_inputs
 from hiero.experiment.pipeline import Pipeline
 from hiero.experiment.report import render_report
 from hiero.experiment.results import Output, Results, SystemResult, evaluate
+from hiero.experiment.steps import SPELLING_METRICS
 from hiero.text.files import FilePath, write_text
 from hiero.weights import write_weights
 
@@ -31,7 +32,9 @@ def run(config: FilePath, output: FilePath | None = None, threads: int | None = 
             outputs += _build(variant, pipeline, folder / "systems" / variant, settings.save_models)
             timings = list(pipeline.cache.timings.values())
             systems[variant] = SystemResult(system.model_dump(mode="json"), pipeline.tuning, timings)
-        results = Results(name, folder, systems, evaluate(outputs, settings.score, cache))
+        is_chars = all(system.tokenize == "chars" for system in experiment.systems.values())
+        metrics = settings.score.metrics or (SPELLING_METRICS if is_chars else ("bleu", "chrf"))
+        results = Results(name, folder, systems, evaluate(outputs, replace(settings.score, metrics=metrics), cache))
         _write(folder / "results.json", json.dumps(asdict(results), indent=1, ensure_ascii=False, default=str) + "\n")
         _write(folder / "report.html", render_report(results, experiment.text))
     logger.info("the report is %s", folder / "report.html")

@@ -1,6 +1,6 @@
 """The steps whose results are cached. Each depends on its arguments alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import TypedDict
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.decoder import Decoder
+from hiero.evaluate.metrics import score
 from hiero.experiment.config import NGramSettings
 from hiero.extract.index import Index
 from hiero.extract.settings import Settings as ExtractSettings
@@ -22,12 +23,15 @@ from hiero.rerank.reranker import MOST_WORDS, Reranker
 from hiero.rerank.tuning import tune_reranker
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus
-from hiero.text.processor import TextProcessor
+from hiero.text.lattice import Lattice
+from hiero.text.processor import EDGES, TextProcessor
 from hiero.translator import Translator
 from hiero.tune.settings import TuningSettings
 from hiero.tune.tuning import tune
 
 Numbers = NDArray[np.intp]  # of sentences, from 0
+Sentences = Corpus | list[Lattice]
+SPELLING_METRICS = ("accuracy", "cer")
 
 _LEAST_WORDS_PER_CLASS = 5
 
@@ -66,7 +70,7 @@ def index(corpus: AlignedCorpus, settings: ExtractSettings, *, threads: int | No
 
 
 def tune_weights(
-    decoder: Decoder, source: Corpus, references: Sequence[Corpus], settings: TuningSettings, *, threads: int | None
+    decoder: Decoder, source: Sentences, references: Sequence[Corpus], settings: TuningSettings, *, threads: int | None
 ) -> Tuned:
     decode = decoder.tuning_function(source, threads)
     result = tune(decode, _lines(references), decoder.weights, replace(settings, threads=threads))
@@ -102,6 +106,20 @@ def _lines(corpora: Sequence[Corpus]) -> list[list[str]]:
 
 def translate(translator: Translator, lines: Sequence[str], *, threads: int | None) -> list[str]:
     return list(translator.translate_all(lines, threads))
+
+
+def translate_lattices(translator: Translator, lattices: Sequence[Lattice], *, threads: int | None) -> list[str]:
+    return list(ordered_map(lambda each: translator.mbr.choose(translator.decoder.forest(each)), lattices, threads))
+
+
+def spelling_scores(
+    decoder: Decoder, source: Sentences, references: Sequence[Corpus], target: TextProcessor, *, threads: int | None
+) -> list[str]:
+    def spelt(lines: Iterable[Sequence[str]]) -> list[str]:
+        return [target.restore([token for token in line if token not in EDGES]) for line in lines]
+
+    found = spelt(each.words if each else [] for each in decoder.translate_all(source, threads))
+    return [f"{each.name} {each.score:.1f}" for each in score(found, list(map(spelt, references)), SPELLING_METRICS)]
 
 
 def select_links(alignment: Alignment, pairs: Numbers) -> Alignment:

@@ -32,7 +32,9 @@ def train(
     columns: Sequence[str] | None = None,
     monolingual: FilePath | Sequence[FilePath] = (),
     alignment: FilePath | None = None,
+    trees: FilePath | None = None,
     lm: FilePath | None = None,
+    system: str | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     threads: int | None = None,
@@ -49,6 +51,8 @@ def train(
         "train.columns": columns,
         "train.monolingual": monolingual,
         "train.alignment": alignment,
+        "train.trees": trees,
+        "system": system,
         "dev.source": dev_source,
         "dev.target": dev_target,
         "dev.columns": columns if dev_source and not dev_target else None,
@@ -58,12 +62,15 @@ def train(
         "lm.file": lm,
         "seed": seed,
     }
-    system = system_of({**(settings or {}), **{key: value for key, value in named.items() if value not in (None, ())}})
-    if system.test:
+    wanted = system_of({**(settings or {}), **{key: value for key, value in named.items() if value not in (None, ())}})
+    if wanted.test:
         raise HieroError("test sets are scored by 'hiero run'")
-    [inputs] = read_inputs([system])
+    [inputs] = read_inputs([wanted])
     with open_cache(Path(output) / UNFINISHED) as cache:
-        Pipeline(system, inputs, cache, threads).translator().save(output)
+        pipeline = Pipeline(wanted, inputs, cache, threads)
+        pipeline.translator().save(output)
+        if wanted.tokenize == "chars" and (scores := pipeline.spelling_scores()):
+            logger.info("on the words that were tuned on: %s", ", ".join(scores))
         shutil.rmtree(cache.folder)
     logger.info("the model is in %s", output)
     return Translator.load(output)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,8 @@ from hiero.errors import HieroError, InputError
 from hiero.extract._trees import SIGNS, label_spans, parse_block
 from hiero.grammar.builtin import PHRASE_LABEL
 from hiero.grammar.rule import spell_label
+from hiero.store import Parts
+from hiero.text.clean import select
 from hiero.text.corpus import Corpus, last_filled, offsets_of
 from hiero.text.files import FilePath, common_length, read_blocks
 from hiero.text.vocabulary import Vocabulary
@@ -69,6 +71,18 @@ class Trees:
             leaf, word = leaves.vocabulary[leaves.words[place]], target.vocabulary[words[place]]
             line = int(np.searchsorted(leaves.offsets, place, "right"))
             raise InputError(self.path, line, f"the tree has '{leaf}' where its sentence has '{word}'")
+
+    def select(self, numbers: NDArray[np.intp]) -> Self:
+        """The trees with these rising numbers."""
+        numbers = numbers[numbers < len(self.leaves)]
+        sizes = np.diff(self.offsets)
+        constituents = self.constituents[np.repeat(np.isin(np.arange(len(sizes)), numbers), sizes)]
+        leaves = select(self.leaves, numbers)
+        return replace(self, leaves=leaves, constituents=constituents, offsets=offsets_of(sizes[numbers]))
+
+    def to_parts(self) -> Parts:
+        """Their content, by which a cached step knows them."""
+        return {"categories": self.categories.to_parts(), "constituents": self.constituents, "offsets": self.offsets}
 
     def parsed_part(self, corpus: AlignedCorpus) -> AlignedCorpus:
         """The corpus, checked, without the links of the pairs whose trees are empty."""

@@ -1,0 +1,44 @@
+"""The defaults that depend on the kind of system and on the way of tokenising. A user's own settings go on top."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Settings = Mapping[str, Any]
+
+# No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
+_PHRASES = {"max_gaps": 0, "loose": True}
+
+SYSTEMS: dict[str, Settings] = {
+    "hiero": {},
+    "itg": {"extract": _PHRASES},
+    "phrase": {
+        "extract": _PHRASES | {"max_span": 5},
+        "search": {"search": "stack", "distortion_limit": 12},
+        "span_model": False,
+    },
+}
+
+# Spelling hardly reorders, has few symbols, and needs long contexts.
+_CHARACTERS: Settings = {
+    "grammar": "index",
+    "align": {"method": "hmm"},
+    "lm": {"order": 7},
+    "class_lm": {"classes": 0},
+    "extract": _PHRASES | {"max_symbols": 7},
+    "span_model": False,
+    "tune": {"method": "mert", "restarts": 3},
+    "mbr": {"kbest": 0},
+}
+
+
+def with_presets(settings: Settings) -> Settings:
+    """The settings have not been checked yet."""
+    text = settings.get("text")
+    is_chars = isinstance(text, Mapping) and text.get("tokenize") == "chars"
+    presets = _merged(SYSTEMS.get(str(settings.get("system")), {}), _CHARACTERS if is_chars else {})
+    return _merged(presets, settings)
+
+
+def _merged(under: Settings, over: Settings) -> Settings:
+    both = (key for key in under if isinstance(under[key], Mapping) and isinstance(over.get(key), Mapping))
+    return {**under, **over, **{key: _merged(under[key], over[key]) for key in both}}
