@@ -6,9 +6,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from conftest import ROOT
+from other_systems import OTHER_SYSTEMS, as_system
 
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.decoder import Decoder
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.experiment.train import train
 from hiero.explain.explainer import Explainer
 from hiero.explain.origins import find_origin
@@ -17,12 +19,11 @@ from hiero.explain.why_not import Reason
 from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.rule import Gap, Rule
-from hiero.itg import itg_system
 from hiero.search.settings import SearchSettings
 from hiero.text.corpus import Corpus
 from hiero.text.files import read_lines
 from hiero.text.processor import TextProcessor
-from hiero.translator import MinimumRisk, Translator
+from hiero.translator import Translator
 
 EXAMPLES = ROOT / "examples"
 TEST = list(read_lines(EXAMPLES / "test.fr"))
@@ -102,20 +103,19 @@ def test_shares_add_up_to_the_score_of_the_translation_given(translator, search)
         )
 
 
-def test_an_itg_system_with_its_span_model(translator):
-    source, target = (
-        side.prepare_corpus(read_lines(EXAMPLES / name))
-        for side, name in ((translator.source, "train.fr"), (translator.target, "train.en"))
-    )
-    system = itg_system(AlignedCorpus(source, target, translator.aligner.align(source, target)), threads=1)
-    decoder = Decoder(lm=translator.decoder.scoring.models, **system._asdict())
-    explainer = Explainer(replace(translator, decoder=decoder, index=system.grammars[0]))
-    explanations = [explainer.explain(line, translator.translate(line)) for line in TEST]
-    accounts = [each.parts[0].account for each in explanations]
-    for account in accounts:
-        assert_shares_add_up(account, decoder.weights)
-    assert {share.feature for each in accounts for share in each.totals} & set(system.contexts[0].features)
-    assert "No training pair" not in page_of(*explanations).text
+@pytest.mark.parametrize("name", OTHER_SYSTEMS)
+def test_other_systems(name, translator, tmp_path):
+    system = as_system(name, translator, tmp_path).with_glossary([("voiture", "Motor Car")])
+    explainer = Explainer(system.with_pairs([("Je vois le zorglub.", "I see the McGlub.")]))
+    lines = [*TEST, "Le zorglub voit %s et la <b>voiture</b> de %d."]
+    explanations = [explainer.explain(line, translator.translate(line)) for line in lines]
+    assert [each.translation for each in explanations] == list(explainer.translator.translate_all(lines))
+    parts = [each.parts[0] for each in explanations]
+    for account in filter(None, (account for part in parts for account in (part.account, part.wanted_account))):
+        assert_shares_add_up(account, explainer.translator.full_decoder.weights)
+    own = {"itg": "BlockOrder", "phrase": "NextMonotone", "labelled": "EgivenF"}[name]
+    assert own in {share.feature for part in parts for share in part.account.totals}
+    assert all(part.verdict for part in parts) and "No training pair" not in page_of(*explanations).text
 
 
 def test_a_model_of_characters_is_asked_in_the_letters_that_it_knows():

@@ -7,10 +7,11 @@ import pytest
 from conftest import ROOT
 
 from hiero.errors import HieroError, InputError
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.evaluate.risk import minimum_risk
 from hiero.experiment.train import train
 from hiero.text.files import read_lines
-from hiero.translator import MinimumRisk, Translator
+from hiero.translator import Translator
 
 EXAMPLES = ROOT / "examples"
 UNSEEN, WANTED = "Je ne vois pas la voiture rouge.", "I do not see the red car."

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import ROOT
+from other_systems import OTHER_SYSTEMS, as_system
 
 from hiero.errors import HieroError, InputError
 from hiero.experiment.train import train
@@ -39,6 +40,18 @@ def test_a_correction_is_recalled_and_helps_its_like(model, hiero, tmp_path):
     assert after.translate("Je ne vois pas le zorglub.") == "I do not see the McGlub."
     assert after.with_glossary([("zorglub", "thing")]).translate(SOURCE).count("thing") == 1
     assert "zorglub" in before.translate(SOURCE)
+
+
+@pytest.mark.parametrize("name", OTHER_SYSTEMS)
+def test_other_systems_take_pairs(name, pristine, tmp_path):
+    as_system(name, Translator.load(pristine), tmp_path).save(tmp_path / "model")
+    before = Translator.load(tmp_path / "model")
+    Translator.add_pairs(tmp_path / "model", [(SOURCE, "I see the red McGlub.")])
+    after = Translator.load(tmp_path / "model")
+    assert after.translate(SOURCE) == "I see the red McGlub."
+    assert after.full_decoder.translate("je vois le zorglub rouge .").text == "i see the red mcglub ."
+    assert "zorglub" in before.translate("Le zorglub dort.") and "McGlub" in after.translate("Le zorglub dort.")
+    assert after.translate(OTHER) == before.translate(OTHER)
 
 
 def test_case_tells_corrections_apart_when_it_can(model):

@@ -7,14 +7,17 @@ from dataclasses import replace
 
 import pytest
 from conftest import ROOT
+from other_systems import OTHER_SYSTEMS, as_system
 
 from hiero.control.glossary import Glossary, read_glossary
+from hiero.decoder import Decoder
 from hiero.errors import HieroError, InputError
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.experiment.train import train
 from hiero.grammar.reader import parse_grammar
 from hiero.text.files import read_lines
 from hiero.text.processor import TextProcessor
-from hiero.translator import MinimumRisk, Translator
+from hiero.translator import Translator
 
 SOURCE, TARGET = (list(read_lines(ROOT / "examples" / name)) for name in ("train.fr", "train.en"))
 WORDS = sorted({word for line in SOURCE for word in line.lower().split() if word.isalpha()})
@@ -40,14 +43,20 @@ def translator(folder):
     return Translator.load(folder)
 
 
-@pytest.fixture(params=[(search, seed) for search in ("chart", "stack") for seed in range(3)], ids=str)
-def unruly(request, translator):
+@pytest.fixture(scope="module", params=["chart", "stack", *OTHER_SYSTEMS])
+def system(request, translator, folder):
+    if request.param in OTHER_SYSTEMS:
+        return as_system(request.param, translator, folder.parent)
+    return replace(translator, decoder=translator.decoder.with_settings(search=request.param))
+
+
+@pytest.fixture(params=range(3))
+def unruly(request, system):
     """Under random weights, efforts and ways to choose."""
-    search, seed = request.param
-    chance = random.Random(seed)
-    decoder = translator.decoder.with_settings(search=search, pop_limit=[1, 20, 5][seed])
+    seed, chance = request.param, random.Random(request.param)
+    decoder = system.decoder.with_settings(pop_limit=[1, 20, 5][seed])
     weights = {name: chance.uniform(-5, 5) for name in decoder.features} | {"PassThrough": [1000, -3, 0][seed]}
-    return replace(translator, decoder=decoder.with_weights(weights), mbr=MinimumRisk([0, 20, 5][seed], 0.01)), chance
+    return replace(system, decoder=decoder.with_weights(weights), mbr=MinimumRisk([0, 20, 5][seed], 0.01)), chance
 
 
 def test_every_term_comes_out_once_as_given(unruly):
@@ -123,6 +132,13 @@ def test_tags_that_do_not_pair_keep_their_order(unruly):
 )
 def test_markup_follows_its_words(translator, line, wanted):
     assert translator.translate(line) == wanted
+
+
+def test_alternatives_come_from_one_search(translator, monkeypatch):
+    searched, search = [], Decoder.forest
+    monkeypatch.setattr(Decoder, "forest", lambda *arguments: searched.append(arguments[1]) or search(*arguments))
+    assert len(translator.alternatives("Je vois le chat. Je vois <b>la</b> {thing} rouge.", 3)) == 4
+    assert len(searched) == 2
 
 
 def test_words_round_a_term_are_reordered(translator):

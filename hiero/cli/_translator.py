@@ -35,12 +35,16 @@ def translator_options(command: Command) -> Command:
 
 
 def load_translator(
-    model: "str | Translator", glossary: str | None, grammar: tuple[str, ...], pop_limit: int | None, mbr: int | None
+    model: str,
+    glossary: str | None,
+    grammar: tuple[str, ...],
+    pop_limit: int | None,
+    mbr: int | None,
+    allow_packed: bool = False,
 ) -> "Translator":
-    """`model` is a folder, or a translator that the command has loaded in its own way."""
     from hiero.translator import Translator
 
-    translator = (Translator.load(model) if isinstance(model, str) else model).with_settings(pop_limit, mbr)
+    translator = Translator.load(model, allow_packed).with_settings(pop_limit, mbr)
     for path in grammar:
         translator = translator.with_rules(path)
     return translator if glossary is None else translator.with_glossary(glossary)

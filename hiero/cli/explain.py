@@ -13,16 +13,15 @@ from hiero.cli import _options, _translator
 @click.option("--examples", type=click.IntRange(min=0), default=3, help="Training pairs to show for each rule.")
 @_options.threads
 def command(
-    model: str, output: str, wanted: str | None, runners_up: int, examples: int, threads: int | None, **options: Any
+    output: str, wanted: str | None, runners_up: int, examples: int, threads: int | None, **options: Any
 ) -> None:
     """Write a page that explains the translation of each line of standard input.
 
     MODEL is a trained model, for raw text, or a packed one, for tokens.
     """
     from hiero.explain.explainer import Explainer
-    from hiero.explain.model import load_model
     from hiero.explain.page import write_page
     from hiero.text.files import STANDARD_STREAM
 
-    translator = _translator.load_translator(load_model(model), **options)
+    translator = _translator.load_translator(**options, allow_packed=True)
     write_page(Explainer(translator, runners_up, examples), STANDARD_STREAM, output, wanted, threads)

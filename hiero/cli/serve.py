@@ -22,10 +22,9 @@ from hiero.serve.settings import ServerSettings
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that the server is reached by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web site whose pages may call the API.")
 @_options.threads
-def command(model: str, **options: Any) -> None:
+def command(**options: Any) -> None:
     """Serve LibreTranslate's API, and a page that translates and explains."""
-    from hiero.explain.model import load_model
     from hiero.serve.server import serve
 
     settings = ServerSettings(**{field.name: options.pop(field.name) for field in fields(ServerSettings)})
-    serve(_translator.load_translator(load_model(model), **options), settings)
+    serve(_translator.load_translator(**options, allow_packed=True), settings)

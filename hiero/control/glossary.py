@@ -1,6 +1,6 @@
 """Terms that must be translated a given way, or left alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from hiero.errors import HieroError, InputError
 from hiero.text.files import FilePath, read_lines, split_tokens
 from hiero.text.prepared import Piece
 from hiero.text.processor import TextProcessor
-from hiero.text.tokens import cut_graphemes, is_placeholder, normalise
+from hiero.text.tokens import cut_graphemes, is_placeholder, is_tag, normalise
 
 Entry = tuple[str, str | None]  # a term, and its translation unless it is to be left alone
 
@@ -58,6 +58,12 @@ class Glossary:
                 translation = translations.get(spelling, next(iter(translations.values())))
                 matches.append(Match(start, end, translation or spelling))
         return sorted(matches)
+
+    def places_inside(self, pieces: Sequence[Piece]) -> Iterator[int]:
+        """The places between two pieces of one term. Tags are looked through."""
+        places = [place for place, piece in enumerate(pieces) if not is_tag(piece.token)]
+        for start, end, _ in self.find([pieces[place] for place in places]):
+            yield from range(places[start] + 1, places[end - 1] + 1)
 
 
 def _has_placeholder(text: str) -> bool:

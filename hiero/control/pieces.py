@@ -1,6 +1,7 @@
 """Finding the words and the sentences in a line that has been cut into tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -9,6 +10,7 @@ from hiero.text.segment import is_unspaced
 from hiero.text.tokens import is_tag
 
 _STOPS = frozenset([*".!?…。！？؟।", "..."])
+_UNSPACED_STOPS = tuple("。！？")
 _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}]|</.*")
 _OPENER = regex.compile(r"""[\p{Ps}\p{Pi}\p{Pd}"'¿¡]|<[^/].*""")
 _FIRST_WORD = regex.compile(r"[\p{Lu}\p{Lt}\p{Lo}{%$]")
@@ -37,7 +39,23 @@ def spelt(pieces: Sequence[Piece]) -> str:
     return "".join(" " * (at > 0 and not pieces[at].joined) + pieces[at].spelling for at in _word_starts(pieces))
 
 
-def sentence_starts(pieces: Sequence[Piece]) -> Iterator[int]:
+def split_sentences(pieces: list[Piece], uncut: Iterable[int] = ()) -> list[list[Piece]]:
+    """`uncut` are places where no sentence may start. They are read only if there is a cut to make."""
+    starts = set(_sentence_starts(pieces))
+    if starts:
+        starts.difference_update(uncut)
+    return [pieces[start:end] for start, end in pairwise([0, *sorted(starts), len(pieces)])]
+
+
+def join_sentences(translations: Sequence[str], sources: Sequence[Sequence[Piece]]) -> str:
+    texts = [translations[0]]
+    for (before, text), (first, *_) in zip(pairwise(translations), sources[1:], strict=True):
+        touches = (first.joined and is_tag(first.token)) or before.endswith(_UNSPACED_STOPS)
+        texts.append(text if touches else f" {text}")
+    return "".join(texts)
+
+
+def _sentence_starts(pieces: Sequence[Piece]) -> Iterator[int]:
     """Where each sentence but the first starts. In doubt there is no cut, which costs less than a wrong one."""
     for stop in [at for at, piece in enumerate(pieces) if piece.token in _STOPS]:
         if not stop or (pieces[stop].token == "." and _ABBREVIATION.fullmatch(pieces[stop - 1].spelling)):

@@ -8,9 +8,12 @@ from typing import Any, Self
 
 from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
 from hiero.errors import HieroError
+from hiero.extract import features as extracted
+from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.rule import Gap, Rule
 from hiero.store import Parts
+from hiero.text.lattice import Lattice
 from hiero.text.processor import TextProcessor
 from hiero.text.tokens import fold, is_verbatim, normalise
 from hiero.text.vocabulary import Vocabulary
@@ -26,6 +29,24 @@ class TransientRules:
 
     def to_parts(self) -> Parts:
         raise HieroError("these rules cannot be saved with a decoder; save the translator")
+
+
+class AddedRules(TransientRules):
+    """For a decoder with a whole grammar: the added pairs' rules, scored against the training text as well."""
+
+    features = Vocabulary(extracted.DEFAULT_WEIGHTS)
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def rules_for(self, sentence: Lattice, max_span: int) -> Grammar:
+        known = self._index.added.source.vocabulary
+        # No rule has the empty word, so the index looks up only what the added pairs could give.
+        arcs = [arc if arc.word is None or arc.word in known else arc._replace(word="") for arc in sentence.arcs]
+        rules = self._index.rules_for(Lattice(arcs, sentence.final), max_span)
+        return Grammar.from_rules(
+            rule for rule in rules if rule.features.get("Added") or extracted.RECALLED in rule.features
+        )
 
 
 def with_sources(decoder: Decoder, sources: Sequence[RuleSource], **settings: Any) -> Decoder:

@@ -5,9 +5,8 @@ covers it with the one rule made for it here, whatever the weights and the searc
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import NamedTuple
 
 import regex
 
@@ -15,6 +14,7 @@ from hiero.control.glossary import Glossary
 from hiero.control.pieces import spelt
 from hiero.control.rules import TransientRules
 from hiero.control.tags import Element, is_block, pair_tags
+from hiero.forest.derivation import Derivation
 from hiero.grammar._pass_through import pass_through_grammar
 from hiero.grammar.builtin import PASS_THROUGH, PHRASE_LABEL
 from hiero.grammar.grammar import Grammar
@@ -32,23 +32,18 @@ MARK = "\t"
 _POSITIONAL = regex.compile(r"<.*|%(?![({]|\d+\$).*|[$%]?\{(?:[:!].*)?\}")
 
 
-class Slot(NamedTuple):
-    token: str  # for the output: a placeholder, or a term's spelling and then `MARK`
-    keeps_order: bool
-
-
 @dataclass(frozen=True)
 class Constrained(Prepared):
     """A sentence whose `pieces` have a token for each slot, and no pair of tags."""
 
     original: list[Piece] = field(default_factory=list)
-    slots: dict[int, Slot] = field(default_factory=dict)
+    slots: dict[int, str] = field(default_factory=dict)  # what each gives: a placeholder, or a term and then `MARK`
     elements: list[Element] = field(default_factory=list)
     walls: frozenset[int] = frozenset()  # places between tokens that no word may cross
 
     def allows(self, translation: str) -> bool:
         """Whether a finished translation has the sentence's terms."""
-        terms = [slot.token.removesuffix(MARK) for slot in self.slots.values() if slot.token.endswith(MARK)]
+        terms = [slot.removesuffix(MARK) for slot in self.slots.values() if slot.endswith(MARK)]
         return all(translation.count(term) >= terms.count(term) for term in terms)
 
 
@@ -78,19 +73,20 @@ def constrain(sentence: Prepared, glossary: Glossary | None, target: TextProcess
     has_placeholders = bool(sentence.placeholders)
     words, elements = without_pairs(sentence.pieces) if has_placeholders else (sentence.pieces, [])
     terms = {match.start: match for match in glossary.find(words)} if glossary else {}
+    plain = Constrained(**vars(sentence), original=sentence.pieces)
     if not (has_placeholders or terms):
-        return Constrained(**vars(sentence), original=sentence.pieces)
+        return plain
     pieces: list[Piece] = []
-    slots: dict[int, Slot] = {}
+    slots: dict[int, str] = {}
     place_of: list[int] = []  # for each of the words
     while (start := len(place_of)) < len(words):
         piece, end = words[start], start + 1
         if start in terms:
             _, end, translation = terms[start]
-            slots[len(pieces)] = Slot(translation + MARK, keeps_order=False)
+            slots[len(pieces)] = translation + MARK
             piece = _slot_piece(words[start:end], target.tokens(translation) or split_tokens(translation))
         elif is_placeholder(piece.token):
-            slots[len(pieces)] = Slot(piece.token, _POSITIONAL.fullmatch(piece.token) is not None)
+            slots[len(pieces)] = piece.token
             piece = _slot_piece([piece], [piece.token])
         place_of += [len(pieces)] * (end - start)
         pieces.append(piece)
@@ -99,8 +95,7 @@ def constrain(sentence: Prepared, glossary: Glossary | None, target: TextProcess
         end = place_of[end - 1] + 1 if start < end else place_of[start]
         elements[number] = elements[number]._replace(start=place_of[start], end=end)
     walls = frozenset(_walls(slots, elements, len(pieces)))
-    fields = vars(sentence) | {"pieces": pieces}
-    return Constrained(**fields, original=sentence.pieces, slots=slots, elements=elements, walls=walls)
+    return replace(plain, pieces=pieces, slots=slots, elements=elements, walls=walls)
 
 
 def _slot_piece(pieces: Sequence[Piece], target: Sequence[str]) -> Piece:
@@ -108,14 +103,25 @@ def _slot_piece(pieces: Sequence[Piece], target: Sequence[str]) -> Piece:
     return Piece(spelling + MARK + " ".join(target), spelling, pieces[0].joined)
 
 
-def _walls(slots: dict[int, Slot], elements: Sequence[Element], length: int) -> Iterator[int]:
+def _walls(slots: dict[int, str], elements: Sequence[Element], length: int) -> Iterator[int]:
     """Only a tag such as `<img/>` inside a sentence may move as a word does."""
-    for place, (token, _) in slots.items():
+    for place, token in slots.items():
         if is_tag(token) and (is_block(token) or not token.endswith("/>") or place in (0, length - 1)):
             yield from (place, place + 1)
     for element in elements:
         if is_block(element.opening):
             yield from (element.start, element.end)
+
+
+def is_positional(token: str) -> bool:
+    """Whether a token of a constrained sentence stands for a placeholder that must keep its order."""
+    spelling, mark, _ = token.partition(MARK)
+    return bool(mark and is_placeholder(spelling) and _POSITIONAL.fullmatch(spelling))
+
+
+def keeps_order(derivation: Derivation) -> bool:
+    places = [arc.start for tree in derivation.tree or () for arc in tree.arcs if is_positional(arc.word or "")]
+    return places == sorted(places)
 
 
 class SlotRules(TransientRules):

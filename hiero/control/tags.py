@@ -1,8 +1,10 @@
 """Pairs of tags are taken out before decoding, and put back round the translation of what they held."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from hiero.text.tokens import is_tag
@@ -26,12 +28,6 @@ class Word(NamedTuple):
 
     token: str
     source: int | None
-
-
-@dataclass
-class _Placed:
-    element: Element
-    content: list["Word | _Placed"] = field(default_factory=list)
 
 
 def _name(tag: str) -> str:
@@ -63,42 +59,57 @@ def pair_tags(tokens: Sequence[str]) -> dict[int, int]:
 
 def put_back(words: Sequence[Word], elements: Sequence[Element], length: int) -> list[str]:
     """The tokens with the elements' tags among them, nested as they were. The input had `length` tokens."""
-    root = _Placed(Element("", "", 0, length, -1), list(words))
-    placed = [_Placed(element) for element in elements]
-    innermost = {place: number for number, element in enumerate(elements) for place in range(*element[2:4])}
-    for each in placed:
-        parent = placed[each.element.parent] if each.element.parent >= 0 else root
-        stretch = _stretch(each.element, parent, innermost)
-        each.content, parent.content[stretch] = parent.content[stretch], [each]
-    tokens: list[str] = []
-    stack: list[Word | _Placed] = [root]
+    if not elements:
+        return [word.token for word in words]
+    children = defaultdict[int, list[int]](list)
+    for number, element in enumerate(elements):
+        children[element.parent].append(number)
+    elements = [*elements, Element("", "", 0, length, -1)]  # the whole sentence, as number -1
+    tags_before: list[list[str]] = [[] for _ in range(len(words) + 1)]
+    stack: list[tuple[int, range] | tuple[str, int]] = [(-1, range(len(words)))]
     while stack:
-        if isinstance(item := stack.pop(), Word):
-            tokens.append(item.token)
-        else:
-            stack += Word(item.element.closing, None), *reversed(item.content), Word(item.element.opening, None)
-    return tokens[1:-1]
+        match stack.pop():
+            case str(closing), int(place):
+                tags_before[place].append(closing)
+            case int(number), range() as stretch:
+                parent, inner = elements[number], children[number]
+                tags_before[stretch.start].append(parent.opening)
+                stack.append((parent.closing, stretch.stop))
+                stretches = _stretches(words, stretch, parent, [elements[child] for child in inner])
+                stack += reversed(sorted(zip(inner, stretches, strict=True), key=lambda each: each[1].start))
+    tokens = [token for tags, word in zip(tags_before, words, strict=False) for token in (*tags, word.token)]
+    return [*tokens, *tags_before[-1]][1:-1]
 
 
-def _stretch(element: Element, parent: _Placed, innermost: dict[int, int]) -> slice:
-    """The run of the parent's content that has the most of the element's words and none of its siblings'."""
-    if (element.start, element.end) == (parent.element.start, parent.element.end) and element.start < element.end:
-        free = [at for at, item in enumerate(parent.content) if isinstance(item, Word)]
-        if len(free) == len(parent.content):
-            return slice(None)
-    runs: list[list[int]] = [[]]
-    following = len(parent.content)  # the first item that comes from later in the input
-    for at, item in enumerate(parent.content):
-        source = item.source if isinstance(item, Word) else item.element.start - 1
-        if source is None:
-            continue
-        if isinstance(item, Word) and source >= element.start:
-            following = min(following, at)
-            if source < element.end:
-                runs[-1].append(at)
-                continue
-        is_later_sibling = element.end <= source < parent.element.end and innermost.get(source, -1) != element.parent
-        if is_later_sibling or isinstance(item, _Placed):
-            runs.append([])
-    best = max(runs, key=len)
-    return slice(best[0], best[-1] + 1) if best else slice(following, following)
+def _stretches(words: Sequence[Word], within: range, parent: Element, children: Sequence[Element]) -> Iterator[range]:
+    """For each child in turn, the run that has the most of its words, no later child's word, and no earlier tag."""
+    if children and parent.start == children[0].start < children[0].end == parent.end:
+        yield within
+        yield from [range(within.stop, within.stop)] * (len(children) - 1)
+        return
+    sources = {at: source for at in within if (source := words[at].source) is not None}  # of words not yet taken
+    starts = [child.start for child in children]
+    owners, owned = {}, defaultdict[int, list[int]](list)
+    for at, source in sources.items():
+        if (number := bisect_right(starts, source) - 1) >= 0 and source < children[number].end:
+            owners[at] = number
+            owned[number].append(at)
+    opened = set[int]()  # the words that an earlier child opens before
+    following = within.start
+    for number, child in enumerate(children):
+        if places := owned[number]:
+            runs = [[places[0]]]
+            for last, place in pairwise(places):
+                if any(at in opened or owners.get(at, -1) > number for at in range(last + 1, place + 1)):
+                    runs.append([])
+                runs[-1].append(place)
+            best = max(runs, key=len)
+            stretch = range(best[0], best[-1] + 1)
+        else:  # it comes out empty, before the first word that is from later in the input
+            while following < within.stop and sources.get(following, -1) < child.start:
+                following += 1
+            stretch = range(following, following)
+        opened.add(stretch.start)
+        for at in stretch:
+            sources.pop(at, None)
+        yield stretch

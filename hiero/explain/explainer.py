@@ -6,11 +6,12 @@ from itertools import zip_longest
 
 from rapidfuzz.distance import Indel
 
-from hiero.control.added import Pair
+from hiero.control.pairs import Pair
+from hiero.control.pieces import split_sentences
 from hiero.control.rules import USER_RULE
-from hiero.control.slots import MARK, Constrained, without_pairs
+from hiero.control.search import Search, Trace
+from hiero.control.slots import MARK, without_pairs
 from hiero.explain.origins import Origin, find_origin
-from hiero.explain.searches import Search, sentences_in, watch
 from hiero.explain.shares import NEGLIGIBLE, Share, apportion, differences, shares_of
 from hiero.explain.why_not import Verdict, why_not
 from hiero.forest.derivation import Derivation, Translation
@@ -87,27 +88,28 @@ class Explainer:
 
     def explain(self, line: str, wanted: str = "") -> Explanation:
         """`wanted` is another translation, in raw text, to ask "why not this?" about. A blank one asks nothing."""
-        sentence = self.translator.prepare(line)
-        translation, searches, recalled = watch(self.translator, line, sentence)
-        wanted = wanted.strip()
-        questions = self._questions(wanted, sentence, searches) if wanted and not recalled else []
-        parts = [self._part(search, sentence, tokens) for search, tokens in zip_longest(searches, questions)]
+        trace, wanted = Trace(), wanted.strip()
+        translation = self.translator.translate(line, trace)
+        questions = self._questions(line, wanted, trace.searches) if wanted and not trace.recalled else []
+        parts = [self._part(search, tokens) for search, tokens in zip_longest(trace.searches, questions)]
+        recalled = list({pair.key: pair for pair in trace.recalled}.values())
         return Explanation(line, translation, parts, recalled, wanted)
 
-    def _questions(self, wanted: str, sentence: Constrained, searches: list[Search]) -> list[list[str]]:
+    def _questions(self, line: str, wanted: str, searches: list[Search]) -> list[list[str]]:
         """The wanted tokens for each search, or for none."""
+        sentence = self.translator.prepare(line)
         pieces = without_pairs(self.translator.target.prepare(wanted).pieces)[0]
         if len(searches) == 1:
             # A model of characters is given small letters in place of capitals that it has never seen.
             folded = searches[0].source != sentence.tokens
             return [[piece.token.lower() if folded else piece.token for piece in pieces]]
-        cut = sentences_in(pieces)
-        matches = len(cut) == len(searches) == len(sentences_in(sentence.original))
+        cut = split_sentences(pieces)
+        matches = len(cut) == len(searches) == len(split_sentences(sentence.original))
         return [[piece.token for piece in each] for each in cut] if matches else []
 
-    def _part(self, search: Search, sentence: Constrained, wanted: list[str] | None) -> Part:
-        forest, given, overruled = search
-        verdict, forced = (None, None) if wanted is None else why_not(self.translator, sentence, search, wanted)
+    def _part(self, search: Search, wanted: list[str] | None) -> Part:
+        forest, given, overruled = search.forest, search.given, search.overruled
+        verdict, forced = (None, None) if wanted is None else why_not(search, wanted, self.translator.mbr)
         wanted_account = (
             self._account(verdict.derivation, forced) if verdict and verdict.derivation and forced else None
         )

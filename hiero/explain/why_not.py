@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 
-from hiero.control.slots import Constrained
+from hiero.control.search import Search
+from hiero.control.slots import keeps_order
+from hiero.evaluate.mbr import MinimumRisk
 from hiero.explain.origins import Marked, occurrences, word_runs
-from hiero.explain.searches import Search, keeps_order
 from hiero.explain.shares import NEGLIGIBLE, Share, differences
 from hiero.forest.derivation import Derivation
 from hiero.forest.drawing import spelling
 from hiero.forest.forest import Forest
 from hiero.forest.graph import Graph
-from hiero.translator import Translator
 
 MOST_WORDS = 120  # on either side; trying every derivation against repetitive text takes cubic time
 
@@ -38,18 +38,15 @@ class Verdict:
     differences: Sequence[Share] = field(default_factory=list)  # from the given translation
 
 
-def why_not(
-    translator: Translator, sentence: Constrained, search: Search, wanted: Sequence[str]
-) -> tuple[Verdict, Forest | None]:
+def why_not(search: Search, wanted: Sequence[str], mbr: MinimumRisk) -> tuple[Verdict, Forest | None]:
     """Also return the forest of the verdict's derivation."""
-    forest, given, _ = search
+    decoder, forest, given = search.decoder, search.forest, search.given
     source = [spelling(token) for token in search.source]
     unmarked = Marked(source, ()), Marked(wanted, ())
     if given and given.words == list(wanted):
         return Verdict(Reason.GIVEN, *unmarked), None
     if max(len(source), len(wanted)) > MOST_WORDS:
         return Verdict(Reason.TOO_LONG, *unmarked), None
-    decoder = translator.decoder_for(sentence)
     if decoder.settings.max_targets:  # the rules that this drops are lost by the search
         decoder = decoder.with_settings(max_targets=0)
     everything = decoder.forest(search.source, exhaustive=True)
@@ -61,12 +58,12 @@ def why_not(
     (best,) = forced.derivations()
     if given is None:
         return Verdict(Reason.SEARCH_LOST, *unmarked, best), forced
-    if not keeps_order(best, sentence):
+    if not keeps_order(best):
         reason = Reason.PLACEHOLDERS
     elif best.score <= given.score + NEGLIGIBLE:
         reason = Reason.SCORED_LOWER
     else:
-        weighed = forest.translations(translator.mbr.kbest, unique=True)
+        weighed = forest.translations(mbr.kbest, unique=True)
         found = any(each.text == best.text and each.score > best.score - NEGLIGIBLE for each in weighed)
         reason = Reason.RISKIER if found else Reason.SEARCH_LOST
     return Verdict(reason, *unmarked, best, differences(best, given, forest.scoring)), forced
