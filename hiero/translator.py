@@ -14,7 +14,6 @@ from hiero.control.search import ConstrainedSearch, Method, Trace
 from hiero.control.slots import MARK, Constrained, CopyRules, SlotRules, constrain
 from hiero.decoder import Decoder, RuleSource
 from hiero.errors import HieroError, InputError
-from hiero.evaluate.mbr import MinimumRisk as MinimumRisk
 from hiero.forest.forest import Forest
 from hiero.forest.nbest import NBest
 from hiero.grammar.grammar import Grammar

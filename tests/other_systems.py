@@ -23,12 +23,17 @@ def tree_of(words):
     return f"(P{len(words) % 2} {tree_of(words[: len(words) // 2])} {tree_of(words[len(words) // 2 :])})"
 
 
+def corpus_of(index):
+    numbers = range(len(index.trained.bitext))
+    source, target = (Corpus.from_lines(" ".join(index.pair(n)[side]) for n in numbers) for side in (0, 1))
+    return AlignedCorpus(source, target, Alignment.from_pairs(map(index.links, numbers)))
+
+
 def as_system(name, translator, folder):
-    numbers, models = range(len(translator.index.trained.bitext)), translator.decoder.scoring.models
-    source, target = (Corpus.from_lines(" ".join(translator.index.pair(n)[side]) for n in numbers) for side in (0, 1))
-    corpus = AlignedCorpus(source, target, Alignment.from_pairs(map(translator.index.links, numbers)))
+    corpus, models = corpus_of(translator.index), translator.decoder.scoring.models
     if name == "labelled":
-        (folder / "trees").write_text("".join(f"{tree_of(words) if words else ''}\n" for words in target), "utf-8")
+        trees = (tree_of(words) if words else "()" for words in corpus.target)
+        (folder / "trees").write_text("\n".join(trees), "utf-8")
         grammar = extract_grammar(corpus, Settings(), threads=1, trees=Trees.read(folder / "trees"))
         return replace(translator, decoder=Decoder([grammar], models), index=Index.build(corpus))
     index = Index.build(corpus, PHRASES)

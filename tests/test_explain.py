@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from conftest import ROOT
-from other_systems import OTHER_SYSTEMS, as_system
+from other_systems import OTHER_SYSTEMS, as_system, corpus_of
 
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.decoder import Decoder
@@ -19,6 +19,7 @@ from hiero.explain.why_not import Reason
 from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.rule import Gap, Rule
+from hiero.rerank.reranker import Reranker
 from hiero.search.settings import SearchSettings
 from hiero.text.corpus import Corpus
 from hiero.text.files import read_lines
@@ -160,6 +161,24 @@ def test_the_choice_of_minimum_risk_is_the_one_explained(translator):
     assert explanation.parts[0].account.derivation.words == risky.target.tokens(explanation.translation)
     assert explanation.parts[0].riskier and explanation.parts[0].verdict.reason == Reason.RISKIER
     assert "Minimum Bayes risk passed it over" in page_of(explanation).text
+
+
+def test_the_choice_of_the_reranker_is_the_one_explained(translator):
+    plain = replace(translator, mbr=MinimumRisk(kbest=20, scale=1000))
+    reranker = Reranker.train(corpus_of(translator.index), threads=1)
+    wordy = replace(plain, reranker=replace(reranker, weights=reranker.weights | {"WordPenalty": -100}))
+    line = next(line for line in TEST if wordy.translate(line) != plain.translate(line))
+    explanation = Explainer(wordy).explain(line, wanted=plain.translate(line))
+    (part,) = explanation.parts
+    assert explanation.translation == wordy.translate(line)
+    assert not part.riskier and part.verdict.reason == Reason.RERANKED
+    assert {"WordPenalty", "Forward"} <= {share.feature for share in part.reranked}
+    forest = wordy.forest(wordy.prepare(line))
+    reranked = wordy.rerank(forest, forest.nbest(20, unique=True))
+    for other in part.runners_up:
+        lead = reranked.scores[reranked.texts.index(other.text)] - reranked.scores[0]
+        assert other.lead + sum(share.score for share in other.reranking) == pytest.approx(lead, abs=1e-2)
+    assert all(text in page_of(explanation).text for text in ("reranker prefers", "reranker put it lower", "Forward"))
 
 
 def test_training_pairs_have_the_linked_words_marked():

@@ -22,7 +22,7 @@ _OPTIONS = [
         type=click.IntRange(min=0),
         metavar="K",
         show_default="the model's",
-        help="Choose among the K best by minimum Bayes risk; 0 takes the best.",
+        help="Rerank the K best and choose by minimum Bayes risk; 0 takes the best.",
     ),
 ]
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
 from hiero.errors import HieroError
-from hiero.extract import features as extracted
+from hiero.extract.features import DEFAULT_WEIGHTS as EXTRACTED
+from hiero.extract.features import RECALLED
 from hiero.extract.index import Index
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.rule import Gap, Rule
@@ -34,7 +35,7 @@ class TransientRules:
 class AddedRules(TransientRules):
     """For a decoder with a whole grammar: the added pairs' rules, scored against the training text as well."""
 
-    features = Vocabulary(extracted.DEFAULT_WEIGHTS)
+    features = Vocabulary(EXTRACTED)
 
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -44,9 +45,7 @@ class AddedRules(TransientRules):
         # No rule has the empty word, so the index looks up only what the added pairs could give.
         arcs = [arc if arc.word is None or arc.word in known else arc._replace(word="") for arc in sentence.arcs]
         rules = self._index.rules_for(Lattice(arcs, sentence.final), max_span)
-        return Grammar.from_rules(
-            rule for rule in rules if rule.features.get("Added") or extracted.RECALLED in rule.features
-        )
+        return Grammar.from_rules(rule for rule in rules if rule.features.get("Added") or RECALLED in rule.features)
 
 
 def with_sources(decoder: Decoder, sources: Sequence[RuleSource], **settings: Any) -> Decoder:

@@ -12,7 +12,8 @@ from hiero.control.rules import USER_RULE
 from hiero.control.search import Search, Trace
 from hiero.control.slots import MARK, without_pairs
 from hiero.explain.origins import Origin, find_origin
-from hiero.explain.shares import NEGLIGIBLE, Share, apportion, differences, shares_of
+from hiero.explain.shares import NEGLIGIBLE, Share, apportion, differences, shares_of, total
+from hiero.explain.shortlist import Shortlist
 from hiero.explain.why_not import Verdict, why_not
 from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.drawing import Node, nodes_of
@@ -35,7 +36,7 @@ class Step:
 
     @property
     def score(self) -> float:
-        return sum(share.score for share in self.shares)
+        return total(self.shares)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class RunnerUp:
     edits: list[tuple[str, str]]  # from the given translation: "equal", "delete" or "insert", and the words
     lead: float  # its score less that of the given translation
     differences: list[Share]
+    reranking: list[Share]  # what the reranker adds to that lead
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Part:
     account: Account | None  # None if there is no derivation
     runners_up: list[RunnerUp]
     overruled: bool  # to keep placeholders in their order
+    reranked: list[Share]  # if the reranker put it before the decoder's best, what it added to do so
     riskier: bool  # minimum Bayes risk passed over a better score
     verdict: Verdict | None
     wanted_account: Account | None
@@ -109,17 +112,21 @@ class Explainer:
 
     def _part(self, search: Search, wanted: list[str] | None) -> Part:
         forest, given, overruled = search.forest, search.given, search.overruled
-        verdict, forced = (None, None) if wanted is None else why_not(search, wanted, self.translator.mbr)
+        shortlist = Shortlist(self.translator, forest)
+        verdict, forced = (None, None) if wanted is None else why_not(search, wanted, shortlist)
         wanted_account = (
             self._account(verdict.derivation, forced) if verdict and verdict.derivation and forced else None
         )
         if given is None:
-            return Part(None, [], False, False, verdict, wanted_account)
+            return Part(None, [], False, [], False, verdict, wanted_account)
         listed = forest.translations(self._runners_up + 1, unique=True)
-        others = [_compare(other, given, forest) for other in listed if other.text != given.text]
-        riskier = not overruled and listed[0].score > given.score + NEGLIGIBLE
+        others = [_compare(other, given, forest, shortlist) for other in listed if other.text != given.text]
+        lead, reranked = listed[0].score - given.score, shortlist.reranking(given, listed[0])
+        if overruled or not NEGLIGIBLE < lead < total(reranked):
+            reranked = []
+        riskier = not overruled and shortlist.outscores(given)
         account = self._account(given, forest)
-        return Part(account, others[: self._runners_up], overruled, riskier, verdict, wanted_account)
+        return Part(account, others[: self._runners_up], overruled, reranked, riskier, verdict, wanted_account)
 
     def _account(self, derivation: Derivation, forest: Forest) -> Account:
         nodes = nodes_of(derivation.tree) if derivation.tree else []
@@ -141,10 +148,11 @@ def _remark(rule: Rule) -> str:
     return "your rule" if USER_RULE in rule.features else ""
 
 
-def _compare(other: Translation, given: Translation, forest: Forest) -> RunnerUp:
+def _compare(other: Translation, given: Translation, forest: Forest, shortlist: Shortlist) -> RunnerUp:
     old, new = given.words, other.words
     edits = [
         (tag, " ".join(old[old_start:old_end] if tag == "delete" else new[new_start:new_end]))
         for tag, old_start, old_end, new_start, new_end in Indel.opcodes(old, new).as_list()
     ]
-    return RunnerUp(other.text, edits, other.score - given.score, differences(other, given, forest.scoring))
+    changes = differences(other, given, forest.scoring), shortlist.reranking(other, given)
+    return RunnerUp(other.text, edits, other.score - given.score, *changes)

@@ -23,6 +23,10 @@ class Share(NamedTuple):
         return self.value * self.weight
 
 
+def total(shares: Sequence[Share]) -> float:
+    return sum(share.score for share in shares)
+
+
 def shares_of(values: Mapping[str, float], scoring: Scoring) -> list[Share]:
     """Those that count, the weightiest first."""
     shares = [

@@ -7,9 +7,9 @@ from functools import cache
 
 from hiero.control.search import Search
 from hiero.control.slots import keeps_order
-from hiero.evaluate.mbr import MinimumRisk
 from hiero.explain.origins import Marked, occurrences, word_runs
-from hiero.explain.shares import NEGLIGIBLE, Share, differences
+from hiero.explain.shares import NEGLIGIBLE, Share, differences, total
+from hiero.explain.shortlist import Shortlist
 from hiero.forest.derivation import Derivation
 from hiero.forest.drawing import spelling
 from hiero.forest.forest import Forest
@@ -24,6 +24,7 @@ class Reason(StrEnum):
     NO_ORDER = "no order"  # each word has a rule, but the rules do not combine
     SCORED_LOWER = "scored lower"
     SEARCH_LOST = "search lost"
+    RERANKED = "reranked"  # it was found and scored higher, but the reranker put it lower
     RISKIER = "riskier"  # it was found and scored higher, but minimum Bayes risk passed it over
     PLACEHOLDERS = "placeholders"  # it changes the order of those that must keep theirs
     TOO_LONG = "too long"
@@ -36,9 +37,10 @@ class Verdict:
     wanted: Marked
     derivation: Derivation | None = None  # the best that gives the wanted words
     differences: Sequence[Share] = field(default_factory=list)  # from the given translation
+    reranking: Sequence[Share] = field(default_factory=list)  # what the reranker adds to those
 
 
-def why_not(search: Search, wanted: Sequence[str], mbr: MinimumRisk) -> tuple[Verdict, Forest | None]:
+def why_not(search: Search, wanted: Sequence[str], shortlist: Shortlist) -> tuple[Verdict, Forest | None]:
     """Also return the forest of the verdict's derivation."""
     decoder, forest, given = search.decoder, search.forest, search.given
     source = [spelling(token) for token in search.source]
@@ -58,15 +60,16 @@ def why_not(search: Search, wanted: Sequence[str], mbr: MinimumRisk) -> tuple[Ve
     (best,) = forced.derivations()
     if given is None:
         return Verdict(Reason.SEARCH_LOST, *unmarked, best), forced
+    lead, reranking = best.score - given.score, shortlist.reranking(best, given)
     if not keeps_order(best):
         reason = Reason.PLACEHOLDERS
-    elif best.score <= given.score + NEGLIGIBLE:
+    elif shortlist.has(best) and lead + total(reranking) > NEGLIGIBLE:
+        reason = Reason.RISKIER
+    elif lead <= NEGLIGIBLE:
         reason = Reason.SCORED_LOWER
     else:
-        weighed = forest.translations(mbr.kbest, unique=True)
-        found = any(each.text == best.text and each.score > best.score - NEGLIGIBLE for each in weighed)
-        reason = Reason.RISKIER if found else Reason.SEARCH_LOST
-    return Verdict(reason, *unmarked, best, differences(best, given, forest.scoring)), forced
+        reason = Reason.RERANKED if shortlist.has(best) else Reason.SEARCH_LOST
+    return Verdict(reason, *unmarked, best, differences(best, given, forest.scoring), reranking), forced
 
 
 def _uncovered(graph: Graph, source: Sequence[str], wanted: Sequence[str]) -> tuple[set[int], set[int]]:
