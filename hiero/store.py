@@ -6,6 +6,8 @@ A model is a folder that holds this file. One rename replaces it, so a reader se
 import json
 import os
 import struct
+from functools import partial, reduce
+from operator import xor
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +16,7 @@ import xxhash
 
 from hiero import memory
 from hiero.errors import InputError
+from hiero.parallel import ordered_map
 from hiero.text.files import FilePath, write_bytes
 
 # A tree of dicts and lists, whose leaves are arrays of numbers or JSON values.
@@ -27,15 +30,22 @@ _HEADER = struct.Struct("<8sQ")  # magic, format version
 _TRAILER = struct.Struct("<QQ")  # where the JSON tree starts, checksum of everything before the checksum
 _ALIGNMENT = 64
 _ARRAY = "$array"
+_SECTION = 32 << 20  # each has a digest of its own, so that threads can share the checking
+_READ_SIZE = 1 << 18
 
 
 def save(folder: FilePath, kind: str, parts: Parts) -> None:
     with write_bytes(Path(folder) / FILE_NAME) as stream:
-        checksum = xxhash.xxh3_64()
+        digests = []
 
         def write(data: bytes | memoryview) -> None:
-            stream.write(data)
-            checksum.update(data)
+            while data:
+                section, filled = divmod(stream.tell(), _SECTION)
+                if not filled:
+                    digests.append(xxhash.xxh3_64(seed=section))
+                part, data = data[: _SECTION - filled], data[_SECTION - filled :]
+                stream.write(part)
+                digests[-1].update(part)
 
         def write_array(array: np.ndarray) -> Parts:
             write(bytes(-stream.tell() % _ALIGNMENT))
@@ -47,7 +57,7 @@ def save(folder: FilePath, kind: str, parts: Parts) -> None:
         write(_HEADER.pack(_MAGIC, FORMAT_VERSION))
         tree = json.dumps({"kind": kind, "parts": parts}, default=write_array).encode()
         write(tree + struct.pack("<Q", stream.tell()))
-        stream.write(struct.pack("<Q", checksum.intdigest()))
+        stream.write(struct.pack("<Q", reduce(xor, (digest.intdigest() for digest in digests))))
         stream.flush()
         os.fsync(stream.fileno())
 
@@ -86,10 +96,15 @@ def _verify(path: Path, stream: IO[bytes]) -> int:
         raise InputError(path, None, f"format version {version} is later than this release reads; upgrade hiero-mt")
     stream.seek(size - _TRAILER.size)
     tree_start, expected = _TRAILER.unpack(stream.read())
-    stream.seek(0)
-    checksum = xxhash.xxh3_64()
-    while piece := stream.read(min(1 << 17, size - 8 - stream.tell())):
-        checksum.update(piece)
-    if checksum.intdigest() != expected:
+    starts = range(0, size - 8, _SECTION)
+    digests = ordered_map(partial(_digest, stream, size - 8), starts, threads=1 if len(starts) == 1 else None)
+    if reduce(xor, digests) != expected:
         raise damaged
     return int(tree_start)
+
+
+def _digest(stream: IO[bytes], end: int, start: int) -> int:
+    digest, end = xxhash.xxh3_64(seed=start // _SECTION), min(end, start + _SECTION)
+    for at in range(start, end, _READ_SIZE):
+        digest.update(os.pread(stream.fileno(), min(_READ_SIZE, end - at), at))
+    return digest.intdigest()
