@@ -99,6 +99,7 @@ def _connect(address: str) -> "Client":
         from distributed import Client
     except ImportError:
         raise HieroError("a scheduler needs the cluster extra: pip install 'hiero-mt[cluster]'") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # or it logs tracebacks beside its errors
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -120,7 +121,8 @@ class _Cluster:
 
     def run(self, job: _Job, _kept_alive: object, batches: Iterable[list[Any]], ahead: int) -> Iterator[Any]:
         from distributed import KilledWorker
-        from distributed.client import FutureCancelledError
+        from distributed.client import ClosedClientError, FutureCancelledError
+        from distributed.comm import CommClosedError
 
         def call(number: int, items: list[Any]) -> Any:
             # A batch goes to the same worker each time if it can, which may have kept something for it.
@@ -136,7 +138,7 @@ class _Cluster:
             yield from chain.from_iterable(ordered_map(lambda batch: call(*batch), enumerate(batches), threads, ahead))
         except KilledWorker:
             raise HieroError("several workers died on the same task; they may need more memory") from None
-        except FutureCancelledError:
+        except (ClosedClientError, CommClosedError, FutureCancelledError):
             raise HieroError("the scheduler was lost before the work was done") from None
 
 

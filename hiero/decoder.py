@@ -11,7 +11,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero import store
+from hiero import memory, store
 from hiero._chart import Chart, Parser
 from hiero.cluster import spread
 from hiero.context.models import DEFAULT_WEIGHTS as CONTEXT_WEIGHTS
@@ -225,7 +225,10 @@ class Decoder:
     def tuning_function(
         self, sentences: Iterable[Sentence], threads: int | None = None
     ) -> Callable[[Weights, int], list[NBest]]:
-        """A function from weights and k to each sentence's k best distinct translations. It parses each only once."""
+        """A function from weights and k to each sentence's k best distinct translations.
+
+        A sentence is parsed only once, unless memory is short.
+        """
         parses, numbered = _KeptParses(self), list(enumerate(sentences))
 
         def decode(weights: Weights, k: int) -> list[NBest]:
@@ -299,9 +302,10 @@ class _KeptParses:
 
         def search(numbered: tuple[int, Sentence]) -> NBest:
             number, sentence = numbered
-            if number not in self._parses:
-                self._parses[number] = self._first.parse(sentence)
-            return decoder.forest(self._parses[number]).nbest(k, unique=True)
+            parse = self._parses.get(number) or self._first.parse(sentence)
+            if memory.is_plentiful():
+                self._parses[number] = parse
+            return decoder.forest(parse).nbest(k, unique=True)
 
         return search
 

@@ -17,12 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.errors import HieroError, InputError
+from hiero.parallel import thread_count
 
 Number = TypeVar("Number", bound=np.generic)
 
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([KMGT])I?B?")
 _RESERVE = 24 << 20  # for buffers and whatever else is too small to count
+_SHARE_FOR_KEEPING = 0.6
 _PIECE = 4 << 20
 _LEAST_SPILLED = 1 << 20
 _M_MMAP_THRESHOLD = -3
@@ -63,10 +65,19 @@ def room() -> int:
     """How many more bytes the process may take."""
     if _limit is None:
         return sys.maxsize
+    release()
+    return _limit - _resident() - _RESERVE
+
+
+def is_plentiful() -> bool:
+    """Whether to keep something that could be worked out again."""
+    return _limit is None or _resident() < _SHARE_FOR_KEEPING * _limit
+
+
+def _resident() -> int:
     import psutil
 
-    release()
-    return _limit - int(psutil.Process().memory_info().rss) - _RESERVE
+    return psutil.Process().memory_info().rss
 
 
 def require(size: int, work: str) -> None:
@@ -75,6 +86,12 @@ def require(size: int, work: str) -> None:
         # A little over, so that asking for the size that is named is not refused for a few pages.
         needed, allowed = int((_limit + lacking) * 1.02) // _UNITS["M"] + 2, _limit // _UNITS["M"]
         raise HieroError(f"{work} needs {needed}M of memory, but the limit is {allowed}M")
+
+
+def threads_that_fit(size: int, threads: int | None, work: str) -> int:
+    """How many of the threads have room to take `size` bytes each. At least one must."""
+    require(size, work)
+    return max(min(thread_count(threads), room() // (size + 1)), 1)
 
 
 def map_file(file: IO[bytes], releasable: bool = True) -> mmap.mmap:

@@ -33,6 +33,8 @@ from hiero.experiment.presets import SYSTEMS
 @click.option("--lm", metavar="FILE", help="Your own language model: ARPA, or a KenLM binary.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any setting, such as lm.order=3.")
 @_options.seed
+@_options.memory
+@_options.scheduler
 @_options.threads
 def command(assignments: tuple[str, ...], seed: int, **options: Any) -> None:
     """Train and tune a translator on raw parallel text."""

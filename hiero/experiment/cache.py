@@ -18,7 +18,7 @@ import numpy as np
 import xxhash
 from filelock import FileLock, Timeout
 
-from hiero import store
+from hiero import memory, store
 from hiero.errors import HieroError, InputError
 
 Arguments = ParamSpec("Arguments")
@@ -56,6 +56,7 @@ class Cache:
         if key not in self.timings:
             logger.info("%s%s", label, " (done before)" * reused)
         if saved is None:
+            memory.require(0, f"the step '{label}'")
             self._save(key, lambda: step(*args, **kwargs))
             # Mapping it back frees its memory, and makes a fresh run the same as a resumed one.
             saved = store.load(self.folder / key, _KIND)[1]
@@ -101,7 +102,8 @@ def fingerprint(value: object) -> str:
 
     def describe(part: Any) -> object:
         if isinstance(part, np.ndarray):
-            digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+            for piece in memory.pieces(part):
+                digest.update(piece)
             return part.dtype.str, part.shape
         return vars(part) if is_dataclass(part) and not hasattr(part, "to_parts") else part.to_parts()
 

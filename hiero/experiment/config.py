@@ -28,6 +28,7 @@ from hiero.extract.settings import Settings as ExtractSettings
 from hiero.forest.scoring import LANGUAGE_MODEL, WORD_PENALTY, unknown_words_feature
 from hiero.lm.classes import MAX_CLASSES
 from hiero.lm.estimate import SMOOTHINGS, check_settings
+from hiero.memory import parse_size
 from hiero.search.settings import SearchSettings
 from hiero.text.clean import MAX_LENGTH, MAX_RATIO
 from hiero.text.processor import MODES
@@ -59,6 +60,11 @@ def _of_features(weights: dict[str, float]) -> dict[str, float]:
         check_choice("feature", name, INITIAL_WEIGHTS)
     check_weights(weights)
     return weights
+
+
+def _a_size(size: str) -> str:
+    parse_size(size)
+    return size
 
 
 File = Annotated[Path, AfterValidator(_from_folder)]  # relative to the folder that is validation's context
@@ -209,5 +215,7 @@ class RunSettings(Section):
 
     output: File | None = None
     threads: PositiveInt | None = None
+    memory: Annotated[str, AfterValidator(_a_size)] | None = None
+    scheduler: str | None = None
     score: ScoreSettings = ScoreSettings()
     save_models: bool = True

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hiero import memory
 from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus
 from hiero.align.train import train_aligner
@@ -41,6 +42,10 @@ _HELD_OUT_SHARE = 0.1
 _USUAL_LENGTH = 15  # fewer are held out of longer sentences, since tuning keeps every word's rules in memory
 _LEAST_HELD_OUT = 20  # weights tuned on fewer pairs are worse than the defaults
 _MOST_UNKNOWN_SHARE = 0.05  # of the target text, to the user's own language model
+# What training takes under the default settings, as measured:
+_LEAST_BYTES = 400 << 20
+_BYTES_PER_WORD = 72
+_LONGEST_USUAL_WORD = 8  # characters; for text without spaces
 
 logger = logging.getLogger(__name__)
 
@@ -271,6 +276,14 @@ class Pipeline:
             label = f"estimate the class language model{material.purpose}"
             models[CLASS_MODEL] = run(label, steps.class_model, text, classes, settings, threads=threads)
         return models
+
+
+def require_memory(inputs: Inputs) -> None:
+    """Refuse a limit that would be too small for the largest step, which is tuning: it reads all of the models."""
+    texts = inputs.train.source, inputs.train.targets[0], inputs.monolingual
+    if memory.is_limited():
+        words = sum(max(line.count(" ") + 1, len(line) // _LONGEST_USUAL_WORD) for text in texts for line in text)
+        memory.require(_LEAST_BYTES + _BYTES_PER_WORD * words, "training")
 
 
 def _warn_of_unknown_words(model: LanguageModel, text: Corpus) -> None:

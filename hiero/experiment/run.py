@@ -5,27 +5,41 @@ import logging
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from hiero.cluster import connected
 from hiero.experiment.cache import Cache, open_cache, remove_partial_files
 from hiero.experiment.document import read_experiment
 from hiero.experiment.inputs import read_inputs
-from hiero.experiment.pipeline import Pipeline
+from hiero.experiment.pipeline import Pipeline, require_memory
 from hiero.experiment.report import render_report
 from hiero.experiment.results import Output, Results, SystemResult, evaluate
 from hiero.experiment.steps import SPELLING_METRICS
+from hiero.memory import limited_to
 from hiero.text.files import FilePath, write_text
 from hiero.weights import write_weights
 
 logger = logging.getLogger(__name__)
 
 
-def run(config: FilePath, output: FilePath | None = None, threads: int | None = None) -> Results:
+def run(
+    config: FilePath,
+    output: FilePath | None = None,
+    threads: int | None = None,
+    memory: str | None = None,
+    scheduler: str | None = None,
+) -> Results:
     """Run whatever steps the output folder lacks, and write the report. The arguments override the file's settings."""
     experiment = read_experiment(config)
     settings, name = experiment.settings, Path(config).stem
     folder = Path(output or settings.output or Path("runs", name))
     all_inputs = read_inputs(experiment.systems.values())
     systems, outputs = {}, []
-    with open_cache(folder / "steps") as cache:
+    with (
+        limited_to(memory or settings.memory),
+        connected(scheduler or settings.scheduler),
+        open_cache(folder / "steps") as cache,
+    ):
+        for inputs in all_inputs:
+            require_memory(inputs)
         for (variant, system), inputs in zip(experiment.systems.items(), all_inputs, strict=True):
             logger.info("== %s", variant)
             pipeline = Pipeline(system, inputs, Cache(cache.folder), threads or settings.threads)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from operator import attrgetter
 from typing import TypedDict
 
 import numpy as np
@@ -9,15 +10,18 @@ from numpy.typing import NDArray
 
 from hiero.align.aligner import Aligner
 from hiero.align.links import AlignedCorpus, Alignment
-from hiero.decoder import Decoder
+from hiero.cluster import spread
+from hiero.decoder import SENTENCES_PER_TASK, Decoder
 from hiero.evaluate.metrics import score
 from hiero.experiment.config import NGramSettings
+from hiero.extract.bitext import Bitext
 from hiero.extract.index import Index
 from hiero.extract.settings import Settings as ExtractSettings
 from hiero.forest.nbest import NBest
 from hiero.lm.classes import class_corpus, cluster_words
 from hiero.lm.estimate import estimate
 from hiero.lm.model import LanguageModel
+from hiero.memory import require, threads_that_fit
 from hiero.parallel import ordered_map
 from hiero.rerank.reranker import MOST_WORDS, Reranker
 from hiero.rerank.tuning import tune_reranker
@@ -34,6 +38,7 @@ Sentences = Corpus | list[Lattice]
 SPELLING_METRICS = ("accuracy", "cer")
 
 _LEAST_WORDS_PER_CLASS = 5
+_NETWORK_BYTES_PER_WORD = 72  # to train one, as measured
 
 
 class Tuned(TypedDict):
@@ -66,6 +71,7 @@ def class_model(
 
 
 def index(corpus: AlignedCorpus, settings: ExtractSettings, *, threads: int | None) -> Index:
+    require(Bitext.memory_needed(corpus), "building the index")
     return Index.build(corpus, settings, threads)
 
 
@@ -80,7 +86,9 @@ def tune_weights(
 def networks(corpus: AlignedCorpus, seed: int, *, threads: int | None) -> Reranker:
     shuffled = np.random.default_rng(seed).permutation(len(corpus))
     sample = shuffled[np.cumsum(corpus.target.lengths[shuffled]) <= MOST_WORDS]
-    return Reranker.train(select_pairs(corpus, np.sort(sample)), seed, threads)
+    pairs = select_pairs(corpus, np.sort(sample))
+    size = _NETWORK_BYTES_PER_WORD * (len(pairs.source.words) + len(pairs.target.words))
+    return Reranker.train(pairs, seed, threads_that_fit(size, threads, "training the networks"))
 
 
 def reranking_weights(
@@ -105,7 +113,7 @@ def _lines(corpora: Sequence[Corpus]) -> list[list[str]]:
 
 
 def translate(translator: Translator, lines: Sequence[str], *, threads: int | None) -> list[str]:
-    return list(translator.translate_all(lines, threads))
+    return list(spread(attrgetter("translate"), [translator], lines, threads, SENTENCES_PER_TASK))
 
 
 def translate_lattices(translator: Translator, lattices: Sequence[Lattice], *, threads: int | None) -> list[str]:

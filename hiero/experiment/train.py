@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hiero.cluster import connected
 from hiero.errors import HieroError
 from hiero.experiment.cache import open_cache
 from hiero.experiment.document import system_of
 from hiero.experiment.inputs import read_inputs
-from hiero.experiment.pipeline import Pipeline
+from hiero.experiment.pipeline import Pipeline, require_memory
+from hiero.memory import limited_to
 from hiero.text.files import FilePath
 from hiero.translator import Translator
 
@@ -38,6 +40,8 @@ def train(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     threads: int | None = None,
+    memory: str | None = None,
+    scheduler: str | None = None,
 ) -> Translator:
     """Train on raw text, tune, and save the model in the folder `output`. A run that was cut short resumes.
 
@@ -65,12 +69,14 @@ def train(
     wanted = system_of({**(settings or {}), **{key: value for key, value in named.items() if value not in (None, ())}})
     if wanted.test:
         raise HieroError("test sets are scored by 'hiero run'")
-    [inputs] = read_inputs([wanted])
-    with open_cache(Path(output) / UNFINISHED) as cache:
-        pipeline = Pipeline(wanted, inputs, cache, threads)
-        pipeline.translator().save(output)
-        if wanted.tokenize == "chars" and (scores := pipeline.spelling_scores()):
-            logger.info("on the words that were tuned on: %s", ", ".join(scores))
-        shutil.rmtree(cache.folder)
+    with limited_to(memory), connected(scheduler):
+        [inputs] = read_inputs([wanted])
+        require_memory(inputs)
+        with open_cache(Path(output) / UNFINISHED) as cache:
+            pipeline = Pipeline(wanted, inputs, cache, threads)
+            pipeline.translator().save(output)
+            if wanted.tokenize == "chars" and (scores := pipeline.spelling_scores()):
+                logger.info("on the words that were tuned on: %s", ", ".join(scores))
+            shutil.rmtree(cache.folder)
     logger.info("the model is in %s", output)
     return Translator.load(output)

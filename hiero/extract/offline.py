@@ -33,7 +33,7 @@ from hiero.extract.settings import Settings
 from hiero.extract.trees import Trees
 from hiero.grammar.builtin import LABELS, gathering_rule
 from hiero.grammar.grammar import Grammar
-from hiero.parallel import ordered_map, progress, thread_count
+from hiero.parallel import ordered_map, progress
 from hiero.store import Parts
 from hiero.text.corpus import Corpus
 from hiero.text.files import FilePath, write_bytes
@@ -46,7 +46,7 @@ Counted = tuple[NDArray[np.uint64], Integers, NDArray[np.int64]]
 Slots = NDArray[np.uint64] | None  # a task's own part of the census, if that is on disk
 Text = tuple[list[NDArray[np.uint8]], int]  # pieces of a grammar file, and the number of their lines
 
-_SCORING = "scoring rules"
+_WORK, _SCORING = "extracting rules", "scoring rules"
 _TASK_WORDS = 4_000
 # Each shard of a word reads all of the word's occurrences, so shards are large and few.
 _SHARD_WORDS = 40_000
@@ -197,7 +197,7 @@ class _Extraction:
     ) -> None:
         log_summary(corpus)
         task_memory = _task_memory(corpus) if memory.is_limited() else 0
-        memory.require(Bitext.memory_needed(corpus, task_memory), "extracting rules")
+        memory.require(Bitext.memory_needed(corpus, task_memory), _WORK)
         self._bitext = Bitext.build(trees.parsed_part(corpus) if trees else corpus, settings.max_span)
         labels = Vocabulary([LABEL])
         if trees:
@@ -208,7 +208,7 @@ class _Extraction:
         self._guide = None if text is None else _guide(text, corpus.source.vocabulary, settings)
         suffixes = sort_suffixes(self._bitext.source, 1)
         self.tasks = split_tasks(self._bitext, suffixes)
-        self._threads = _threads_that_fit(task_memory, threads)
+        self._threads = memory.threads_that_fit(task_memory, threads, _WORK)
         self._filtered: list[Batch] | None = None
         self._slots: Iterable[Slots] = repeat(None)
         targets, rules_by_count, most_rules = Counts(), np.zeros(HIGHEST_COUNT + 1, np.int64), 0
@@ -221,7 +221,7 @@ class _Extraction:
 
         if memory.is_limited():
             self._slots = SpilledCensus(census(), files.enter_context(memory.temporary_file()))
-            self._threads = _threads_that_fit(_BYTES_PER_RULE * most_rules, threads)
+            self._threads = memory.threads_that_fit(_BYTES_PER_RULE * most_rules, threads, _WORK)
         else:
             if text is not None:  # a filtered grammar is found first, so that the census keeps only its target sides
                 found = ordered_map(self._grow, self.tasks, threads)
@@ -259,11 +259,6 @@ def _task_memory(corpus: AlignedCorpus) -> int:
     np.add.at(counts, corpus.source.words, 1)
     words = counts // np.clip(counts // _SHARD_WORDS, 1, _MOST_SHARDS) + min(len(corpus.source.words), _TASK_WORDS)
     return int((_BYTES_PER_WORD * words + _BYTES_PER_OCCURRENCE * counts).max())
-
-
-def _threads_that_fit(task_memory: int, threads: int | None) -> int:
-    memory.require(task_memory, "extracting rules")
-    return max(min(thread_count(threads), memory.room() // (task_memory + 1)), 1)
 
 
 def _guide(text: Corpus, vocabulary: Vocabulary, settings: Settings) -> Guide:
