@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 
 from hiero import memory, store
 from hiero.errors import HieroError, InputError
+from hiero.text.files import remove_partial_files
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -87,13 +88,6 @@ def open_cache(folder: Path) -> Iterator[Cache]:
         yield Cache(folder)
     finally:
         lock.release()
-
-
-def remove_partial_files(*folders: Path) -> None:
-    """Those that `write_bytes` leaves when its process is killed."""
-    for folder in folders:
-        for path in folder.glob(".partial-*"):
-            path.unlink()
 
 
 def fingerprint(value: object) -> str:

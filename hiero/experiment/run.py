@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from hiero.cluster import connected
-from hiero.experiment.cache import Cache, open_cache, remove_partial_files
+from hiero.experiment.cache import Cache, open_cache
 from hiero.experiment.document import read_experiment
 from hiero.experiment.inputs import read_inputs
 from hiero.experiment.pipeline import Pipeline, require_memory
@@ -14,7 +14,7 @@ from hiero.experiment.report import render_report
 from hiero.experiment.results import Output, Results, SystemResult, evaluate
 from hiero.experiment.steps import SPELLING_METRICS
 from hiero.memory import limited_to
-from hiero.text.files import FilePath, write_text
+from hiero.text.files import FilePath, remove_partial_files, write_text
 from hiero.weights import write_weights
 
 logger = logging.getLogger(__name__)

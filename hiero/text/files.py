@@ -163,16 +163,15 @@ def partial_file(final: Path) -> Iterator[Path]:
     """
     for number in itertools.count():
         partial = final.with_name(f".partial-{number}-{final.name}")
-        with suppress(OSError), open(partial, "r+b") as old:
-            if _lock(old, partial):
-                partial.unlink()
+        _remove_if_abandoned(partial)
         try:
             new = open(partial, "xb")  # noqa: SIM115
         except FileExistsError:
             continue
         with new:
-            if not _lock(new, partial):
-                continue
+            with suppress(OSError):  # where there are no locks, nobody can take it for abandoned either
+                if not _lock(new, partial):
+                    continue
             _partial_files.add(partial)
             try:
                 yield partial
@@ -181,6 +180,19 @@ def partial_file(final: Path) -> Iterator[Path]:
                 if _is_at(new, partial):
                     partial.unlink()
             return
+
+
+def remove_partial_files(*folders: Path) -> None:
+    """Those that killed processes left, whatever they were to become."""
+    for folder in folders:
+        for partial in folder.glob(".partial-*"):
+            _remove_if_abandoned(partial)
+
+
+def _remove_if_abandoned(partial: Path) -> None:
+    with suppress(OSError), open(partial, "r+b") as file:
+        if _lock(file, partial):
+            partial.unlink()
 
 
 def _lock(file: IO[bytes], path: Path) -> bool:
