@@ -158,6 +158,12 @@ class Decoder:
             self.grammars, self.scoring.models, self.weights, settings, self.contexts, self._rankings, self.reordering
         )
 
+    def with_grammars(self, grammars: Sequence[RuleSource], new_weights: Weights, **changes: Any) -> Self:
+        """The same model with other rules. `new_weights` are for features that it has no weight for yet."""
+        other = copy.copy(self)  # its rankings still hold, since no weight of theirs changes
+        other.grammars, other.scoring = tuple(grammars), replace(self.scoring, weights={**new_weights, **self.weights})
+        return other.with_settings(**changes)
+
     def best_rules(self, grammar: Grammar, count: int) -> list[int]:
         """The numbers of the rules of one of the grammars that a `max_targets` of `count` would keep."""
         return self._rankings[grammar].best_rules(count)

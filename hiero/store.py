@@ -83,6 +83,13 @@ def load(folder: FilePath, *kinds: str) -> tuple[str, Parts]:
     return tree["kind"], tree["parts"]
 
 
+def identity(folder: FilePath) -> str:
+    """A stored model's checksum, which tells it from any other."""
+    with open(Path(folder) / FILE_NAME, "rb") as stream:
+        stream.seek(-8, os.SEEK_END)
+        return stream.read().hex()
+
+
 def _verify(path: Path, stream: IO[bytes]) -> int:
     """Check the file by reading it, which leaves the mapped pages untouched. Return where its tree starts."""
     damaged = InputError(path, None, "the model is truncated or damaged; copy or build it again")

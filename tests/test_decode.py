@@ -36,6 +36,11 @@ def test_trees_and_alignments(hiero):
     assert line == "do not see ||| 0-1 1-2 2-1 ||| (S{0-3} (X{0-3} do not (X{1-2} see)))\n"
 
 
+def test_a_derivation_as_an_nltk_tree():
+    (best,) = Decoder.from_files([TEXTBOOK]).kbest("ne vois pas", 1)
+    assert str(best.tree.to_nltk()) == "(S (X do not (X see)))"
+
+
 def test_threads_and_packing_change_nothing(hiero):
     text = "".join(f"{SENTENCE} u v " * (n % 7) + "\n" for n in range(60))
     expected = hiero(*DECODE, "--lm", LM, "--kbest", 3, "--threads", 1, stdin=text).stdout

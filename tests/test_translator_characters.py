@@ -9,24 +9,10 @@ from hiero.evaluate.metrics import score
 from hiero.experiment.train import train
 from hiero.text.files import read_lines
 
-SETTINGS = {
-    "grammar": "index",
-    "align.method": "hmm",
-    "lm.order": 7,
-    "class_lm.classes": 0,
-    "extract.max_gaps": 0,
-    "extract.max_symbols": 7,
-    "extract.loose": True,
-    "tune.method": "mert",
-    "tune.restarts": 3,
-    "mbr.kbest": 0,
-    "span_model": False,
-}
-
 
 def trained(folder, respelling):
     runpy.run_path(ROOT / "examples/respell.py")["write_lists"](folder, respelling)
-    return train(folder / "train.old", folder / "train.new", output=folder / "m", tokenize="chars", settings=SETTINGS)
+    return train(folder / "train.old", folder / "train.new", output=folder / "m", tokenize="chars")
 
 
 @pytest.fixture(scope="module")

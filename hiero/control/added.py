@@ -1,6 +1,5 @@
 """The file of added pairs in a model's folder."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,13 +13,6 @@ _FOLDER = "added"
 _KIND = "added pairs"
 
 
-def _model_identity(folder: FilePath) -> str:
-    """The checksum that ends a model's file."""
-    with open(Path(folder) / store.FILE_NAME, "rb") as stream:
-        stream.seek(-8, os.SEEK_END)
-        return stream.read().hex()
-
-
 def has_added(folder: FilePath) -> bool:
     return (Path(folder) / _FOLDER / store.FILE_NAME).exists()
 
@@ -31,11 +23,11 @@ def read_added(folder: FilePath) -> tuple[list[Pair], bool]:
         return [], True
     parts = store.load(Path(folder) / _FOLDER, _KIND)[1]
     pairs = [Pair(**row | {"links": list(map(tuple, row["links"]))}) for row in parts["pairs"]]
-    return pairs, parts["model"] == _model_identity(folder)
+    return pairs, parts["model"] == store.identity(folder)
 
 
 def write_added(folder: FilePath, pairs: Iterable[Pair]) -> None:
-    parts = {"model": _model_identity(folder), "pairs": [pair._asdict() for pair in pairs]}
+    parts = {"model": store.identity(folder), "pairs": [pair._asdict() for pair in pairs]}
     store.save(Path(folder) / _FOLDER, _KIND, parts)
 
 

@@ -1,9 +1,8 @@
 """Giving a trained decoder more rules."""
 
-import copy
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 from hiero.decoder import DEFAULT_WEIGHTS, Decoder, RuleSource
@@ -52,9 +51,7 @@ def with_sources(decoder: Decoder, sources: Sequence[RuleSource], **settings: An
     """The decoder with other rules. A feature that is new to it gets its default weight, on the scale of the rest."""
     names = {name for source in sources for name in source.features}
     new = {name: weight * decoder.scoring.unit for name, weight in _WEIGHTS.items() if name in names}
-    other = copy.copy(decoder)  # `with_weights` would rank a whole grammar's rules again, to the same order
-    other.grammars, other.scoring = tuple(sources), replace(decoder.scoring, weights=new | dict(decoder.weights))
-    return other.with_settings(**settings)
+    return decoder.with_grammars(sources, new, **settings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ _EXTRACTED = {
     "Swap": -0.1,
 }
 # Only rules from pairs that were added to an index have these.
-_ADDED = {"Added": 1.0, RECALLED: 1.0}
+_ADDED = {"Added": 0.0, RECALLED: 1.0}
 
 OFFLINE_FEATURES = tuple(_EXTRACTED)
 DEFAULT_WEIGHTS: dict[str, float] = _EXTRACTED | _ADDED

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from hiero.forest.graph import Graph
 from hiero.grammar.rule import Gap, Rule
@@ -62,6 +63,19 @@ class Tree:
             else:
                 pieces.append(" " + {"(": "-LRB-", ")": "-RRB-"}.get(word := str(tree.rule.target[place]), word))
         return "".join(pieces)[1:]
+
+    def to_nltk(self) -> Any:
+        """The target side as an `nltk.Tree`, for its searching, printing and transforms."""
+        import nltk  # slow to import
+
+        stack = [nltk.Tree("", [])]
+        for tree, place in self.walk():
+            if place == -1:
+                stack.append(nltk.Tree(tree.rule.label, []))
+            else:
+                part = stack.pop() if place is None else tree.rule.target[place]
+                stack[-1].append(part)
+        return stack[0][0]
 
     def alignment(self) -> list[tuple[int, int]]:
         """Links from input places to output words. A rule without links of its own links all its words to all."""
