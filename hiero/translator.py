@@ -8,10 +8,11 @@ from typing import Self
 
 from hiero.control.characters import Alphabet
 from hiero.control.glossary import Entry, Glossary, read_glossary
+from hiero.control.literals import to_copy, without_new_entities
 from hiero.control.pieces import join_sentences, spelt, split_sentences
 from hiero.control.rules import AddedRules, UserRules, with_sources
 from hiero.control.search import ConstrainedSearch, Method, Trace
-from hiero.control.slots import MARK, Constrained, CopyRules, SlotRules, constrain
+from hiero.control.slots import MARK, Constrained, CopyRules, SlotRules, constrain, without_slots
 from hiero.decoder import Decoder, RuleSource
 from hiero.errors import HieroError, InputError
 from hiero.forest.forest import Forest
@@ -87,8 +88,17 @@ class Translator(TrainedModel):
             return pair.target
         if len(parts := self._sentences(sentence.original)) > 1:
             return join_sentences([self._translate(spelt(part), method) for part in parts], parts)
-        search = ConstrainedSearch(sentence, self._decoder_for(sentence), method, self._alphabet)
-        return self.restore(search.tokens(), sentence)
+        earlier = len(method.trace.searches) if method.trace else 0
+        tokens = self._search(sentence, method)
+        # Slots only on a second try: they cost time, and shut out the good rules that name a number too.
+        if self.source.mode == "words" and (copied := to_copy(*map(without_slots, (sentence.tokens, tokens)))):
+            if method.trace:
+                del method.trace.searches[earlier:]
+            tokens = self._search(constrain(self.source.prepare(line), self.glossary, self.target, copied), method)
+        return self.restore(tokens, sentence)
+
+    def _search(self, sentence: Constrained, method: Method) -> list[str]:
+        return ConstrainedSearch(sentence, self._decoder_for(sentence), method, self._alphabet).tokens()
 
     def _sentences(self, pieces: list[Piece]) -> list[list[Piece]]:
         if self.source.mode != "words":
@@ -118,7 +128,10 @@ class Translator(TrainedModel):
         spellings = {token: token[:-1] if token.endswith(MARK) else self._spellings.get(token) for token in tokens}
         models = [Piece(token, spelling, False) for token, spelling in spellings.items() if spelling]
         source = Prepared(sentence.original + models, sentence.marked, sentence.all_capitals, sentence.starts_small)
-        return self.target.restore(tokens, source).replace(MARK, "")
+        text = self.target.restore(tokens, source).replace(MARK, "")
+        if self.target.mode == "words" and "&" in text:
+            return without_new_entities(text, " ".join([spelt(sentence.original), *sentence.slots.values()]))
+        return text
 
     @cached_property
     def full_decoder(self) -> Decoder:

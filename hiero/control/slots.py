@@ -11,6 +11,7 @@ from itertools import accumulate
 import regex
 
 from hiero.control.glossary import Glossary
+from hiero.control.literals import Spans
 from hiero.control.pieces import spelt
 from hiero.control.rules import TransientRules
 from hiero.control.tags import Element, is_block, pair_tags
@@ -37,7 +38,7 @@ class Constrained(Prepared):
     """A sentence whose `pieces` have a token for each slot, and no pair of tags."""
 
     original: list[Piece] = field(default_factory=list)
-    slots: dict[int, str] = field(default_factory=dict)  # what each gives: a placeholder, or a term and then `MARK`
+    slots: dict[int, str] = field(default_factory=dict)  # what each gives: a copy, or a term and then `MARK`
     elements: list[Element] = field(default_factory=list)
     walls: frozenset[int] = frozenset()  # places between tokens that no word may cross
 
@@ -69,12 +70,16 @@ def without_pairs(pieces: Sequence[Piece]) -> tuple[list[Piece], list[Element]]:
     return kept, elements
 
 
-def constrain(sentence: Prepared, glossary: Glossary | None, target: TextProcessor) -> Constrained:
+def constrain(
+    sentence: Prepared, glossary: Glossary | None, target: TextProcessor, copied: Spans | None = None
+) -> Constrained:
+    """`copied` finds more tokens that must come through as they are."""
     has_placeholders = bool(sentence.placeholders)
     words, elements = without_pairs(sentence.pieces) if has_placeholders else (sentence.pieces, [])
     terms = {match.start: match for match in glossary.find(words)} if glossary else {}
+    copies = {s: e for s, e in copied(words) if terms.keys().isdisjoint(range(s, e))} if copied else {}
     plain = Constrained(**vars(sentence), original=sentence.pieces)
-    if not (has_placeholders or terms):
+    if not (has_placeholders or terms or copies):
         return plain
     pieces: list[Piece] = []
     slots: dict[int, str] = {}
@@ -85,9 +90,10 @@ def constrain(sentence: Prepared, glossary: Glossary | None, target: TextProcess
             _, end, translation = terms[start]
             slots[len(pieces)] = translation + MARK
             piece = _slot_piece(words[start:end], target.tokens(translation) or split_tokens(translation))
-        elif is_placeholder(piece.token):
-            slots[len(pieces)] = piece.token
-            piece = _slot_piece([piece], [piece.token])
+        elif start in copies or is_placeholder(piece.token):
+            end = copies.get(start, end)
+            slots[len(pieces)] = spelt(words[start:end])
+            piece = _slot_piece(words[start:end], [word.token for word in words[start:end]])
         place_of += [len(pieces)] * (end - start)
         pieces.append(piece)
     place_of.append(len(pieces))
@@ -96,6 +102,11 @@ def constrain(sentence: Prepared, glossary: Glossary | None, target: TextProcess
         elements[number] = elements[number]._replace(start=place_of[start], end=end)
     walls = frozenset(_walls(slots, elements, len(pieces)))
     return replace(plain, pieces=pieces, slots=slots, elements=elements, walls=walls)
+
+
+def without_slots(tokens: Sequence[str]) -> list[str]:
+    """Of a constrained sentence, or of its translation."""
+    return [token for token in tokens if MARK not in token and not is_placeholder(token)]
 
 
 def _slot_piece(pieces: Sequence[Piece], target: Sequence[str]) -> Piece:

@@ -49,6 +49,7 @@ class Spacing:
         gaps = [""]
         for pair, kinds in zip(pairwise(tokens), pairwise(_kinds(tokens)), strict=True):
             gaps.append("" if self._chance(*kinds) > _THRESHOLDS[copied.get(pair)] else " ")
+        _join_copied_runs(tokens, source, gaps)
         if any(is_placeholder(piece.token) for piece in source if not piece.token.isalpha()):
             _space_placeholders(tokens, copied, gaps)
         return gaps[: len(tokens)]
@@ -64,6 +65,20 @@ class Spacing:
 
     def to_parts(self) -> Parts:
         return dict(self._counts)
+
+
+def _join_copied_runs(tokens: Sequence[str], source: Sequence[Piece], gaps: list[str]) -> None:
+    """Text without spaces, such as `[X,1]`, that came through whole gets none. What follows its last word may."""
+    runs: dict[str, set[tuple[str, ...]]] = {}  # by their first tokens
+    for start, end in pairwise([*(at for at, piece in enumerate(source) if not piece.joined), len(source)]):
+        if end - start > 1:
+            run = [piece.token for piece in source[start:end]]
+            last = max((at for at, token in enumerate(run) if any(map(str.isalnum, token))), default=len(run))
+            runs.setdefault(run[0], set()).add(tuple(run[: last + 1]))
+    for start, token in enumerate(tokens):
+        for copy in runs.get(token, ()):
+            if tuple(tokens[start : start + len(copy)]) == copy:
+                gaps[start + 1 : start + len(copy)] = [""] * (len(copy) - 1)
 
 
 def _space_placeholders(tokens: Sequence[str], copied: dict[tuple[str, str], bool], gaps: list[str]) -> None:

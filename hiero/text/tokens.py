@@ -27,7 +27,8 @@ _EMAIL = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 _CLITIC = r"['’](?i:s|t|d|m|re|ve|ll)(?!\w)"
 _ELISION = rf"""(?i:[cdjlmnst]|\p{{L}}{{0,5}}qu|(?:a|da|de|ne|su|que)ll|un|quest)(?!{_CLITIC})['’](?=[\w<{{%«“"])"""
 _WORD = rf"""(?:(?<![\w.)%+-])(?:[-+−.](?=\d)|[\#@](?=\w)))?
-    \w+(?:(?:[-‐‑.&@·\xad\xa0\u202f\u2028]|(?<=\d)[,:/](?=\d)|(?!{_CLITIC})['’])\w+)*"""
+    \w+(?:(?:&\#?\w+;|[-‐‑.&@·\xad]|(?<=\d)(?:[,:/]|[\xa0\u202f](?=\d{{3}}(?!\d)))(?=\d)
+    |(?!{_CLITIC})['’])\w+)*"""
 
 _PLACEHOLDERS = regex.compile(_PLACEHOLDER)
 _TOKENS = regex.compile(
