@@ -57,7 +57,9 @@ def csv_rows(path: FilePath, lines: list[str]) -> list[Row]:
 
 
 def _parse(path: FilePath, lines: list[str], separator: str) -> list[Row]:
-    reader = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=separator, strict=True)
+    padding = " \t".replace(separator, "")  # which the reader would refuse after a closing quotation mark
+    trimmed = (line.replace("\r", " ").rstrip(padding) + "\n" for line in lines)
+    reader = csv.reader(trimmed, delimiter=separator, strict=True)
     rows, start = [], 1
     try:
         for cells in reader:
