@@ -15,6 +15,16 @@ def exactness(bench: Bench) -> None:
     row("Hiero", f"{mean(float(each[-1]) for each in found):.4f}", f"{equal} of {len(best)}")
 
 
+def effort(bench: Bench) -> None:
+    folder = bench.shared / "benchmark"
+    flags = f"--grammar grammar.xz --lm lm.arpa.xz --weights weights --output {bench.work}/effort"
+    bench.run(f"hiero pack {flags}", folder)
+    heading("Frozen model, pop limit", "Tokenised BLEU")
+    for pop_limit in (3, 10, 20, 50, 200, 1000):
+        bench.run(f"hiero-decode --model effort --pop-limit {pop_limit} < {folder}/input > out")
+        row(pop_limit, f"{bench.bleu('out', folder / 'reference', 'none'):.2f}")
+
+
 def test_sets(bench: Bench) -> None:
     heading("Extract for the test set, then decode", "Wall s", "Peak MB", "Tokenised BLEU, default weights")
     for corpus, lm in (
@@ -30,4 +40,4 @@ def test_sets(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"exactness": exactness, "test-sets": test_sets})
+    main(__doc__, {"exactness": exactness, "effort": effort, "test-sets": test_sets})

@@ -144,7 +144,7 @@ def _remark(rule: Rule) -> str:
     if PASS_THROUGH in rule.features:
         return "copied"
     if MARK in str(rule.source[0]):
-        return "glossary or placeholder"
+        return "glossary, placeholder or number"
     return "your rule" if USER_RULE in rule.features else ""
 
 
