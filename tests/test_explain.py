@@ -275,7 +275,7 @@ def test_terms_own_rules_and_added_pairs_are_named(translator):
     explainer = Explainer(translator.with_pairs([("Le chat dort.", "Puss naps.")]))
     explanation = explainer.explain("Je vois la <b>voiture</b> rouge.", "I see the <b>zebra</b>.")
     remarks = {str(step.node): step.remark for step in explanation.parts[0].account.steps if step.remark}
-    assert remarks == {"voiture → motor car": "glossary or placeholder", "rouge → ruby": "your rule"}
+    assert remarks == {"voiture → motor car": "glossary, placeholder or number", "rouge → ruby": "your rule"}
     source = explanation.parts[0].verdict.source
     assert [source.words[place] for place in sorted(source.places)] == ["voiture", "rouge"]
     recalled = explainer.explain("Le chat dort.")
