@@ -26,7 +26,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _KIND = "step"
-_RELEASE = [each.version for each in distributions(name="hiero-mt")]  # empty in a checkout that is not installed
+_RELEASE = sorted({each.version for each in distributions(name="hiero-mt")})  # a checkout may have none, or one twice
 
 logger = logging.getLogger(__name__)
 
