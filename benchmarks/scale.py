@@ -64,5 +64,26 @@ def on_demand(bench: Bench) -> None:
     row(built.cpu, built.megabytes, each, decoded.megabytes, bench.bleu("europarl.out", reference, "none"))
 
 
+def parity(bench: Bench) -> None:
+    """Tuned rules on demand against a tuned offline grammar, over three seeds."""
+    data, corpus = bench.shared / EUROPARL, bench.aligned("europarl-fr-en", "fr")
+    bench.run(
+        f"""hiero index {corpus} --output europarl.index
+        hiero extract {corpus} --filter {data}/dev.tok.fr --filter {data}/test.tok.fr --output europarl.grammar"""
+    )
+    heading("Europarl, tuned BLEU", "Seed 1", "Seed 2", "Seed 3", "Mean")
+    for rules in ("index", "grammar"):
+        bench.run(f"hiero pack --grammar europarl.{rules} --lm {bench.shared}/benchmark/lm.arpa.xz --output parity")
+        scores = []
+        for seed in (1, 2, 3):
+            bench.run(
+                f"""hiero tune --model parity --source {data}/dev.tok.fr --reference {data}/dev.tok.en \
+                    --seed {seed} --output parity.weights
+                hiero decode --model parity --weights parity.weights < {data}/test.tok.fr > europarl.out"""
+            )
+            scores.append(bench.bleu("europarl.out", data / "test.tok.en", "none"))
+        row(rules, *(f"{score:.2f}" for score in (*scores, sum(scores) / len(scores))))
+
+
 if __name__ == "__main__":
-    main(__doc__, {"growth": growth, "on-demand": on_demand})
+    main(__doc__, {"growth": growth, "on-demand": on_demand, "parity": parity})

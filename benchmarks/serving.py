@@ -49,7 +49,8 @@ def _milliseconds(translate: Callable[[str], str], line: str) -> float:
 
 def serving(bench: Bench) -> None:
     model = _model(bench)
-    lines = list(read_lines(bench.shared / "data/multi30k-fr-en/test.fr"))
+    # The server keeps the white space round a line, and the library does not.
+    lines = [line.strip() for line in read_lines(bench.shared / "data/multi30k-fr-en/test.fr")]
     direct = Translator.load(model).translate
     command = [sys.executable, "-m", "hiero", "serve", str(model), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
