@@ -64,6 +64,8 @@ def default_weights(features: Collection[str]) -> dict[str, float]:
     weights = {name: DEFAULT_WEIGHTS[name] for name in features if name in DEFAULT_WEIGHTS}
     if LANGUAGE_MODEL not in features:
         weights[WORD_PENALTY] = 0.0  # it is there to offset a language model's liking for short output
+        if GLUE in features:
+            weights[GLUE] = -1.0  # only rules know of word order now, so a gap is worth more than glue
     return weights
 
 

@@ -36,6 +36,14 @@ def test_trees_and_alignments(hiero):
     assert line == "do not see ||| 0-1 1-2 2-1 ||| (S{0-3} (X{0-3} do not (X{1-2} see)))\n"
 
 
+def test_without_a_language_model_gaps_beat_glue(hiero, tmp_path):
+    (tmp_path / "f").write_text("la maison de marie\nle chat de jean\n")
+    (tmp_path / "e").write_text("mary 's house\njohn 's cat\n")
+    (tmp_path / "a").write_text("0-2 1-2 2-1 3-0\n" * 2)
+    hiero("extract", "--source", "f", "--target", "e", "--alignment", "a", "--output", "g")
+    assert hiero("decode", "--grammar", "g", stdin="le chat de marie").stdout == "mary 's cat\n"
+
+
 def test_a_derivation_as_an_nltk_tree():
     (best,) = Decoder.from_files([TEXTBOOK]).kbest("ne vois pas", 1)
     assert str(best.tree.to_nltk()) == "(S (X do not (X see)))"
