@@ -224,7 +224,12 @@ def write_text(path: FilePath) -> Iterator[IO[str]]:
         try:
             yield text
         finally:
-            text.detach()
+            try:
+                text.detach()
+            except OSError:  # left open, the wrapper would try again when collected, and print its failure
+                with suppress(OSError):
+                    text.close()
+                raise
 
 
 def print_lines(texts: Iterable[str]) -> None:
