@@ -7,11 +7,10 @@ from hiero.context.spans import SpanModel, join_grammars
 from hiero.context.train import train_span_model
 from hiero.decoder import RuleSource
 from hiero.extract.index import Index
-from hiero.extract.settings import Settings
+from hiero.extract.settings import PHRASES_ONLY, Settings
 from hiero.search.settings import SearchSettings
 
-# No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
-PHRASES = Settings(max_gaps=0, loose=True)
+PHRASES = Settings(**PHRASES_ONLY)
 SEARCH = SearchSettings(max_span=12)
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-Settings = Mapping[str, Any]
+from hiero.extract.settings import PHRASES_ONLY
 
-# No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
-_PHRASES = {"max_gaps": 0, "loose": True}
+Settings = Mapping[str, Any]
 
 SYSTEMS: dict[str, Settings] = {
     "hiero": {},
-    "itg": {"extract": _PHRASES},
+    "itg": {"extract": PHRASES_ONLY},
     "phrase": {
-        "extract": _PHRASES | {"max_span": 5},
+        "extract": PHRASES_ONLY | {"max_span": 5},
         "search": {"search": "stack", "distortion_limit": 12},
         "span_model": False,
     },
@@ -24,7 +23,7 @@ _CHARACTERS: Settings = {
     "align": {"method": "hmm"},
     "lm": {"order": 7},
     "class_lm": {"classes": 0},
-    "extract": _PHRASES | {"max_symbols": 7},
+    "extract": PHRASES_ONLY | {"max_symbols": 7},
     "span_model": False,
     "tune": {"method": "mert", "restarts": 3},
     "mbr": {"kbest": 0},

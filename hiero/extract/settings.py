@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from hiero.errors import HieroError
 
@@ -19,6 +19,9 @@ _RANGES = {
     "max_labellings": (0, _UNBOUNDED),
     "sample": (0, _UNBOUNDED),
 }
+
+# No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
+PHRASES_ONLY: dict[str, Any] = {"max_gaps": 0, "loose": True}
 
 
 @dataclass(frozen=True)
