@@ -7,7 +7,7 @@ import sacrebleu
 
 from hiero.experiment.cache import Cache
 from hiero.experiment.config import ScoreSettings
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.report import render_report
 from hiero.experiment.results import Output, Results, evaluate
 from hiero.explain.marking import differing

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hiero.align._links import format_block, parse_block
 from hiero.errors import InputError
 from hiero.store import Parts
-from hiero.text.corpus import Corpus, last_filled, offsets_of
+from hiero.text.corpus import Corpus, last_filled, offsets_of, select_rows
 from hiero.text.files import FilePath, common_length, read_blocks, write_bytes
 
 Link = tuple[int, int]  # source position, target position; both from 0
@@ -59,6 +59,10 @@ class Alignment:
         """The same links with source and target exchanged."""
         pairs = np.repeat(np.arange(len(self)), np.diff(self.offsets))
         return type(self)(np.ascontiguousarray(self.links[np.lexsort((*self.links.T, pairs)), ::-1]), self.offsets)
+
+    def select(self, pairs: NDArray[np.integer]) -> Self:
+        """These pairs' links, in this order."""
+        return type(self)(*select_rows(self.links, self.offsets, pairs))
 
     def head(self, count: int) -> Self:
         return type(self)(self.links[: self.offsets[count]], self.offsets[: count + 1])

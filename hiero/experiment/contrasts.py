@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 
 _SHOWN = 10  # lines of each kind
 

@@ -14,7 +14,9 @@ from hiero.align.formats import Gold, read_gold
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.errors import InputError
 from hiero.experiment.config import System, TestFiles, TrainingFiles
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.preordering import Section, read_rules
+from hiero.experiment.running_text import is_running_text, word_pairs
 from hiero.extract.trees import Trees
 from hiero.lm.model import LanguageModel
 from hiero.lm.reader import load_lm
@@ -25,23 +27,6 @@ from hiero.text.dictionary import read_dictionary
 from hiero.text.files import FilePath, common_length, read_lines, read_parallel_lines
 from hiero.text.lattice import parse_lattices
 from hiero.text.pairs import paired_files, read_pairs
-
-
-@dataclass(frozen=True, eq=False)
-class ParallelText:
-    source: list[str]
-    targets: list[list[str]]  # the lines of each reference translation
-    input_format: str = "text"  # of the source
-
-    def filled(self) -> list[int]:
-        """The numbers, from 0, of the lines that have both a source and a translation."""
-        rows = enumerate(zip(self.source, *self.targets, strict=True))
-        return [number for number, (source, *targets) in rows if source.strip() and "".join(targets).strip()]
-
-    def select(self, lines: Iterable[int]) -> "ParallelText":
-        numbers = list(lines)
-        source, *targets = ([side[n] for n in numbers] for side in (self.source, *self.targets))
-        return ParallelText(source, targets, self.input_format)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +54,6 @@ class Inputs:
 
     def as_words(self) -> "Inputs":
         """A model of characters learns from pairs of words, though they be given as sentences."""
-        from hiero.experiment.running_text import is_running_text, word_pairs
-
         if not is_running_text(self.train):
             return self
         train, lines = word_pairs(self.train)

@@ -199,7 +199,7 @@ class Preparation:
                 *sides, self.cache.run("align", Aligner.align, self.aligner, *sides, threads=self.threads)
             )
         assert self.inputs.alignment is not None
-        return AlignedCorpus(*sides, steps.select_links(self._reordered(self.inputs.alignment), self._to_align))
+        return AlignedCorpus(*sides, self._reordered(self.inputs.alignment).select(self._to_align))
 
     @cached_property
     def everything(self) -> Material:
@@ -207,7 +207,7 @@ class Preparation:
             _warn_of_unknown_words(self.inputs.lm, self.text.target)
         pairs, entries = self._aligned, self._sides(self.text.entries)
         if len(self._misaligned) or len(self.text.entries):
-            links = steps.select_links(pairs.alignment, np.searchsorted(self._to_align, self.kept))
+            links = pairs.alignment.select(np.searchsorted(self._to_align, self.kept))
             links = Alignment.from_blocks((each.links, np.diff(each.offsets)) for each in (links, _as_units(*entries)))
             pairs = AlignedCorpus(*self._sides(np.concatenate([self.kept, self.text.entries])), links)
         trees = self.inputs.trees and self.inputs.trees.select(self.kept)

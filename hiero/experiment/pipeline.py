@@ -10,10 +10,11 @@ from hiero.experiment import steps
 from hiero.experiment.cache import Cache
 from hiero.experiment.config import System
 from hiero.experiment.development import Development, find_development
-from hiero.experiment.inputs import Inputs, ParallelText
+from hiero.experiment.inputs import Inputs
 from hiero.experiment.learned_order import with_learned_order
 from hiero.experiment.material import Material, Preparation
 from hiero.experiment.models import Models
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.steps import Assessment, Sentences, Tuned
 from hiero.features import FEATURES
 from hiero.selection import Selector

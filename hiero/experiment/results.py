@@ -11,7 +11,7 @@ from hiero.evaluate.references import References
 from hiero.experiment.cache import Cache, Timing
 from hiero.experiment.config import ScoreSettings
 from hiero.experiment.contrasts import Change, Contrast, ScoredLines, contrast
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.steps import Tuned
 
 _SAMPLES = 10

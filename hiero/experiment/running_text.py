@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.text.characters import are_symbols
 from hiero.text.files import split_tokens
 

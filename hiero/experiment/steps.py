@@ -17,7 +17,7 @@ from hiero.cluster import spread
 from hiero.decoder import SENTENCES_PER_TASK, Decoder
 from hiero.experiment.config import NGramSettings
 from hiero.experiment.copies import Numbers
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.extract.bitext import Bitext
 from hiero.extract.index import Index
 from hiero.extract.settings import Settings as ExtractSettings
@@ -174,14 +174,6 @@ def translate_lattices(model: TrainedModel, lattices: Sequence[Lattice], *, thre
     return list(ordered_map(lambda lattice: model.selector.choose(model.decoder.forest(lattice)), lattices, threads))
 
 
-def select_links(alignment: Alignment, pairs: Numbers) -> Alignment:
-    lengths = np.diff(alignment.offsets)
-    chosen = np.zeros(len(alignment), bool)
-    chosen[pairs] = True
-    return Alignment.from_blocks([(alignment.links[np.repeat(chosen, lengths)], lengths[chosen])])
-
-
 def select_pairs(corpus: AlignedCorpus, pairs: Numbers) -> AlignedCorpus:
-    """`pairs` is in rising order."""
     source, target = select(corpus.source, pairs), select(corpus.target, pairs)
-    return AlignedCorpus(source, target, select_links(corpus.alignment, pairs))
+    return AlignedCorpus(source, target, corpus.alignment.select(pairs))

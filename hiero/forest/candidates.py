@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.forest.nbest import NBest
 from hiero.text.clean import select
-from hiero.text.corpus import Corpus, offsets_of
+from hiero.text.corpus import Corpus
 from hiero.text.lattice import EPSILON
 
 # Where a line is translated word by word: the tokens of the word before and of the word after, if there is one.
@@ -44,10 +44,7 @@ class Candidates:
 
     def take(self, rows: Sequence[int] | NDArray[np.intp]) -> Self:
         """These candidates, in this order."""
-        rows, nbest, starts = np.asarray(rows, np.intp), self.nbest, self.alignment.offsets
-        counts = np.diff(starts)[rows]
-        offsets = offsets_of(counts)
-        links = self.alignment.links[np.repeat(starts[rows] - offsets[:-1], counts) + np.arange(offsets[-1])]
+        rows, nbest = np.asarray(rows, np.intp), self.nbest
         texts = [nbest.texts[row] for row in rows.tolist()]
         nbest = replace(nbest, texts=texts, features=nbest.features[rows], scores=nbest.scores[rows])
-        return replace(self, nbest=nbest, target=select(self.target, rows), alignment=Alignment(links, offsets))
+        return replace(self, nbest=nbest, target=select(self.target, rows), alignment=self.alignment.select(rows))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.errors import HieroError
-from hiero.text.corpus import Corpus, offsets_of
+from hiero.text.corpus import Corpus, select_rows
 
 MAX_LENGTH = 100
 MAX_RATIO = 9.0
@@ -54,11 +54,7 @@ def clean(
 
 def select(corpus: Corpus, sentences: NDArray[np.intp] | NDArray[np.int32]) -> Corpus:
     """These sentences, in this order, over the same vocabulary."""
-    lengths = corpus.lengths[sentences]
-    offsets = offsets_of(lengths)
-    places = np.repeat(corpus.offsets[sentences] - offsets[:-1], lengths)
-    places += np.arange(len(places))
-    return Corpus(corpus.vocabulary, corpus.words[places], offsets)
+    return Corpus(corpus.vocabulary, *select_rows(corpus.words, corpus.offsets, sentences))
 
 
 def clean_lines(

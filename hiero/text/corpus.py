@@ -19,6 +19,18 @@ def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths)])
 
 
+def select_rows(
+    items: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.integer]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The items of these rows, in this order, and their offsets."""
+    starts = offsets[:-1][rows]
+    lengths = offsets[1:][rows] - starts
+    new_offsets = offsets_of(lengths)
+    places = np.repeat(starts - new_offsets[:-1], lengths)
+    places += np.arange(len(places))
+    return items[places], new_offsets
+
+
 def last_filled(offsets: NDArray[np.int64]) -> int:
     """The number, from 1, of the last row that is not empty; 0 if all are."""
     return int(np.searchsorted(offsets, offsets[-1]))
