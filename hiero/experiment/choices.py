@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hiero.evaluate.objectives import find_metric
 from hiero.experiment.config import System
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.pipeline import Pipeline
 from hiero.experiment.presets import Settings
 

@@ -2,18 +2,18 @@
 
 import logging
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.evaluate.objectives import canonical
+from hiero.evaluate.references import pooled
 from hiero.experiment.copies import Numbers, find_copies, sentence_keys
-from hiero.experiment.inputs import ParallelText
 from hiero.experiment.material import Material, Preparation
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.steps import Sentences
 from hiero.lm.estimate import estimate
 from hiero.lm.model import LanguageModel
@@ -118,13 +118,10 @@ def _held_out(preparation: Preparation) -> ParallelText:
 
 def _merged(text: ParallelText, lines: Iterable[int]) -> ParallelText:
     """Each different source once, with its translations as references, the commonest first."""
-    translations: dict[str, Counter[str]] = defaultdict(Counter)
-    for line in lines:
-        translations[text.source[line]].update(target[line] for target in text.targets if target[line].strip())
-    most = max(len(text.targets), _MOST_REFERENCES)
-    rows = [[target for target, _ in islice(counts.most_common(), most)] for counts in translations.values()]
-    columns = range(max(map(len, rows), default=1))
-    return ParallelText(list(translations), [[row[n % len(row)] for row in rows] for n in columns], text.input_format)
+    if not (text := text.select(list(lines))).source:
+        return text
+    firsts, targets = pooled(text.source, text.targets, max(len(text.targets), _MOST_REFERENCES))
+    return ParallelText([text.source[line] for line in firsts], targets, text.input_format)
 
 
 def _tokenised(text: ParallelText, preparation: Preparation, material: Material) -> Development:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus, offsets_of, sentence_sums
+from hiero.text.letter_ngrams import Letters
 
 Floats = NDArray[np.float64]
 
@@ -18,7 +19,6 @@ SUITED = 0.5  # the least weight of a pair that suits
 
 _ORDER = 3
 _BUCKET_BITS = 18
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _TRAINING_SHARE = 0.3  # of the development text's model, which alone has too few n-grams
 _NEIGHBOURS = 25  # on each side. Corpora are made by joining texts, so a pair is like those beside it.
 _NEIGHBOURS_WORTH = 200  # in n-grams of the pair's own
@@ -29,17 +29,8 @@ class _NGrams:
     """The hashed character n-grams of a text's words."""
 
     def __init__(self, text: Corpus) -> None:
-        self.text, words = text, [f" {word} " for word in text.vocabulary]
-        codes = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32).astype(np.uint64)
-        owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, words), np.intp))
-        keys = np.zeros(max(len(codes) - _ORDER + 1, 0), np.uint64)
-        for place in range(_ORDER):
-            keys = (keys + codes[place : place + len(keys)]) * _MULTIPLIER
-        inside = owners[: len(keys)] == owners[_ORDER - 1 :]
-        self.buckets, self.owners = (
-            (keys[inside] >> np.uint64(64 - _BUCKET_BITS)).astype(np.intp),
-            owners[: len(keys)][inside],
-        )
+        _, self.owners, hashes = Letters(text.vocabulary).ngrams(_ORDER)
+        self.text, self.buckets = text, (hashes >> np.uint64(64 - _BUCKET_BITS)).astype(np.intp)
 
     def shares(self) -> Floats:
         counts = np.bincount(self.text.words, minlength=len(self.text.vocabulary))[self.owners]

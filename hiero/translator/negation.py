@@ -16,6 +16,7 @@ from hiero.extract.index import Index
 from hiero.store import Parts
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus, offsets_of
+from hiero.text.letter_ngrams import Letters
 from hiero.text.vocabulary import Vocabulary
 from hiero.translator.counterparts import MOST_WORDS, even_sample, sides_of
 
@@ -42,7 +43,6 @@ _LEAST_SHARE = 0.001  # of the negated sentences, that a mark must be the first 
 _LEAST_MARKED = 0.6  # the share of a negator's sentences that have a mark, for it to count
 _MOST_MARKED_EXCEPTION = 0.25
 _MOST_MARKS = 100
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,25 +148,19 @@ def _likely_parts(target: Corpus, is_negated: NDArray[np.bool_]) -> tuple[list[s
 
     The longest come first: of parts that the text does not tell apart, they are the least likely in other words.
     """
-    padded = [f" {word} " for word in target.vocabulary]
-    text = "".join(padded)
-    word_of = np.repeat(np.arange(len(padded)), list(map(len, padded)))
-    letters = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    negated, every = (np.bincount(target.words, weights, len(padded)) for weights in (is_negated, None))
+    letters, word_count = Letters(target.vocabulary), len(target.vocabulary)
+    negated, every = (np.bincount(target.words, weights, word_count) for weights in (is_negated, None))
     names: list[str] = []
     rows = []
     for size in reversed(_MARK_LENGTHS):
-        starts = np.flatnonzero(word_of[: 1 - size] == word_of[size - 1 :])
-        hashes = np.zeros(len(starts), np.uint64)
-        for step in range(size):
-            hashes = hashes * _HASH_FACTOR + letters[starts + step]
+        starts, owners, hashes = letters.ngrams(size)
         _, firsts, parts = np.unique(hashes, return_index=True, return_inverse=True)
-        right, total = (np.bincount(parts, counts[word_of[starts]]) for counts in (negated, every))
+        right, total = (np.bincount(parts, counts[owners]) for counts in (negated, every))
         is_likely = (right >= _LEAST_SENTENCES) & (2 * right >= total)
         numbers = np.cumsum(is_likely) - 1 + len(names)
-        rows.append((word_of[starts] << 32 | numbers[parts])[is_likely[parts]])
-        names += [text[start : start + size] for start in starts[firsts[is_likely]].tolist()]
+        rows.append((owners << 32 | numbers[parts])[is_likely[parts]])
+        names += [letters.text[start : start + size] for start in starts[firsts[is_likely]].tolist()]
     words, parts = np.divmod(np.sort(np.concatenate(rows)), 1 << 32)
     has_letters = np.array([any(map(str.isalpha, name)) for name in names], bool)[parts]
-    offsets = offsets_of(np.bincount(words[has_letters], minlength=len(padded)))
+    offsets = offsets_of(np.bincount(words[has_letters], minlength=word_count))
     return names, Corpus(Vocabulary(), parts[has_letters].astype(np.int32), offsets)
