@@ -10,6 +10,7 @@ from hiero.experiment.presets import Settings
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus
 from hiero.text.subwords import as_whole_words, is_lexical
+from hiero.text.tokenizer import Tokenizer
 from hiero.text.words.pieces import CutWords, Pieces, Stems
 from hiero.text.words.tokenizer import Words
 
@@ -35,8 +36,7 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     source, dev, words = text.source_processor, pipeline.inputs.dev, as_whole_words(select(text.source, text.distinct))
     new, is_tried = _new_share(words), len(words.words) in _WORDS_FOR_TRIALS
     unknown = max(new, _unknown_share(as_whole_words(source.prepare_corpus(dev.source)), words) if dev else 0)
-    has_nouns = isinstance(source.tokenizer, Words) and source.tokenizer.casing.capitalises_nouns
-    guessed: Settings = {"features": {"guesses": {"names": not has_nouns}}}
+    guessed: Settings = {"features": {"guesses": {"names": _capitals_tell_names(source.tokenizer)}}}
     if isinstance(source.tokenizer, CutWords):  # without guesses, a name would be translated piece by piece
         yield Choice("unknown words", {"guessed": guessed})
     elif unknown >= _LEAST_FOR_GUESSES:
@@ -56,6 +56,11 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     ):
         checked = {**_cut("target", Pieces), "features": {"whole-words": {}}}
         yield Choice("the target's words", {"whole": {}, "in pieces": checked}, _MARGIN)
+
+
+def _capitals_tell_names(tokenizer: Tokenizer) -> bool:
+    """They do not where nouns have them, or all words: to Unicode, the usual Cherokee letters are capitals."""
+    return not (isinstance(tokenizer, Words) and (tokenizer.casing.capitalises_nouns or tokenizer.casing.all_capitals))
 
 
 def _cut(side: str, tokenizer: type[Words]) -> Settings:
