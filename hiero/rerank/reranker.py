@@ -132,5 +132,4 @@ def _sample(corpus: AlignedCorpus, seed: int) -> AlignedCorpus:
         return corpus
     shuffled = np.random.default_rng(seed).permutation(len(corpus))
     kept = np.sort(shuffled[np.cumsum(corpus.target.lengths[shuffled]) <= MOST_WORDS])
-    links = Alignment.from_pairs(corpus.alignment[pair] for pair in kept.tolist())
-    return AlignedCorpus(select(corpus.source, kept), select(corpus.target, kept), links)
+    return AlignedCorpus(select(corpus.source, kept), select(corpus.target, kept), corpus.alignment.select(kept))
