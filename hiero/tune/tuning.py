@@ -1,6 +1,7 @@
 """The tuning loop: decode, pool the lists, optimise on the pool, and again."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ _OPTIMIZERS = {"mert": mert, "mira": mira, "pro": pro}
 _LEAST_GAIN = 0.02  # the points of the metric that new weights must gain on the pool to be worth decoding with
 _LEAP = 1.0  # points in one round
 _PATIENCE = 3  # rounds in a row that may fail to beat the best
+# A trust region, relative to the weights' size. The first lists hold nothing like the output of very different weights.
+_FIRST_REACH = 0.3
 
 _log = logging.getLogger(__name__)
 
@@ -71,7 +74,8 @@ def tune(
         best = max(range(len(curve)), key=lambda number: curve[number].score)
         if is_last or len(curve) - best > _PATIENCE:
             break
-        weights, gain = optimize(pool, tried[-1], initial_weights, settings, random)
+        reach = math.inf if settings.method == "mert" else _FIRST_REACH * len(curve)
+        weights, gain = optimize(pool, tried[-1], initial_weights, settings, random, reach)
         # After a leap the pool is mostly of translations that the new weights would never list, and may hide a gain.
         has_leapt = len(curve) > 1 and curve[-1].score > max(each.score for each in curve[:-1]) + _LEAP
         if gain < _LEAST_GAIN and not (has_leapt and gain):
@@ -89,11 +93,16 @@ def _pooled(lists: Sequence[NBest], pool: Pool, references: References) -> Round
 
 
 def optimize(
-    pool: Pool, start: Weights, scale_of: Weights, settings: TuningSettings, random: np.random.Generator
+    pool: Pool,
+    start: Weights,
+    scale_of: Weights,
+    settings: TuningSettings,
+    random: np.random.Generator,
+    reach: float = math.inf,
 ) -> tuple[dict[str, float], float]:
     """Better weights than `start` for the pool, of the same size as `scale_of`, and the points that they gain on it.
 
-    A feature that tells no two translations apart keeps its weight.
+    They are at most `reach` times its size away. A feature that tells no two translations apart keeps its weight.
     """
     candidates, units = pool.candidates()
     before, model = (np.array([each.get(name, 0.0) for name in pool.feature_numbers]) for each in (start, scale_of))
@@ -101,6 +110,8 @@ def optimize(
         return dict(start), 0.0
     origin = candidates.normalized(before * units)
     found = candidates.normalized(_OPTIMIZERS[settings.method](candidates, origin, settings, random))
+    if (distance := candidates.size_of(found - origin)) > reach:
+        found = candidates.normalized(origin + (found - origin) * reach / distance)
     after = np.where(candidates.shares > 0, found * (candidates.size_of(model * units) or 1) / units, before)
     gain = candidates.quality(found) - candidates.quality(origin)
     return dict(zip(pool.feature_numbers, after.tolist(), strict=True)), gain
