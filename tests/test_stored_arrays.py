@@ -26,12 +26,14 @@ MODELS = {
     [
         *(f"grammar arrays {name}" for name in ("nodes", "groups", "rules", "targets", "values")),
         "grammar words characters",
+        "grammar words offsets",
+        "grammar words slots",
         "lm numbers",
         "lm filter",
         "index trained suffixes",
         *(
             f"index trained bitext {name}"
-            for name in ("source", "projections", "link_starts", "links", "target_scores")
+            for name in ("source", "projections", "linked_targets", "target_scores")
         ),
     ],
 )

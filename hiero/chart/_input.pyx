@@ -68,9 +68,9 @@ cdef class Input:
             trie.arc_words.clear()
             for word_hash in hashes:
                 trie.arc_words.push_back(grammar.words.find_hash(word_hash))
-            trie.own_labels.assign(plan.labels.hashes.size(), -1)
+            trie.own_labels.assign(plan.labels.size, -1)
             trie.entry_slots.clear()
-            for word_hash in grammar.labels.hashes:
+            for word_hash in grammar.labels.all_hashes()[:grammar.labels.size]:
                 label = plan.labels.find_hash(word_hash)
                 if label < 0:
                     raise HieroError("rules found on demand have a label that no fixed grammar has")

@@ -147,9 +147,9 @@ cdef class Exporter:
         cdef uint64_t source_key = 0, target_key = 0
         cdef int32_t word, value
         for word in source.const_data()[:source.size()]:
-            source_key = hash_next(source_key, self.grammar.words.hashes[word])
+            source_key = hash_next(source_key, self.grammar.words.hash_of(word))
         for word in self.grammar.targets[rule.target_start:rule[1].target_start]:
-            target_key = hash_next(target_key, self.grammar.words.hashes[word])
+            target_key = hash_next(target_key, self.grammar.words.hash_of(word))
         cdef Costs costs = costs_of(self.reordering, phrase_pair_key(source_key, target_key))
         for value in range(2 * ORIENTATIONS):
             out.push_back(c' ')

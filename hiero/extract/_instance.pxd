@@ -6,7 +6,7 @@ from libc.stdint cimport INT32_MAX, int32_t, uint32_t, uint64_t
 
 from hiero._core.arrays cimport lowest_bit
 from hiero.extract._collector cimport Collector, Link, Span, next_key
-from hiero.extract._text cimport GAP, MAX_SPAN, AlignedText, Occurrence, Projection, low_of
+from hiero.extract._text cimport GAP, MAX_SPAN, AlignedText, Occurrence, Projection, are_linked, low_of
 
 
 cdef inline Span project(Collector self, Occurrence occurrence) noexcept nogil:
@@ -67,11 +67,3 @@ cdef inline uint32_t link(Collector self, Occurrence occurrence) noexcept nogil:
                     count += 1
     self.link_count = count
     return key
-
-
-cdef inline bint are_linked(const AlignedText* text, int32_t source, int32_t target) noexcept nogil:
-    cdef int32_t linked
-    for linked in text.links[text.link_starts[target]:text.link_starts[target + 1]]:
-        if linked == source:
-            return True
-    return False

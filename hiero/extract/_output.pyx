@@ -91,7 +91,7 @@ cdef inline void label_gaps(int32_t* source_side, int length, const Labelling* l
 cdef int renumber(const int32_t* symbols, int length, Vocabulary old, Vocabulary new, int32_t* out) except -1 nogil:
     cdef int i
     for i in range(length):
-        out[i] = symbols[i] if symbols[i] < 0 else new.find_hash(old.hashes[symbols[i]])
+        out[i] = symbols[i] if symbols[i] < 0 else new.find_hash(old.hash_of(symbols[i]))
         if out[i] < 0 <= symbols[i]:
             out[i] = new.add_text(old.text(symbols[i]))
     return 0

@@ -6,7 +6,7 @@ from hiero._core.arrays cimport lowest_bit
 from hiero.extract._collector cimport Collector, Instance, Keyed, Span
 from hiero.extract._instance cimport link, project, spell_target
 from hiero.extract._text cimport (
-    BOUNDARY, AlignedText, Occurrence, appended, end_of, is_phrase, low_bits, phrases_at, prepended,
+    BOUNDARY, AlignedText, Occurrence, appended, end_of, is_linked_target, is_phrase, low_bits, phrases_at, prepended,
 )
 
 
@@ -75,7 +75,7 @@ cdef inline int add_instances(Collector self, Occurrence occurrence, uint32_t or
 
 
 cdef inline bint is_unaligned_target(const AlignedText* text, int32_t position) noexcept nogil:
-    return text.target[position] != BOUNDARY and text.link_starts[position] == text.link_starts[position + 1]
+    return text.target[position] != BOUNDARY and not is_linked_target(text, position)
 
 
 cdef inline bint trims_to_phrase(const AlignedText* text, Occurrence occurrence) noexcept nogil:

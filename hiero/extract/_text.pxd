@@ -5,6 +5,7 @@
 # that agrees with the alignment, has aligned words at all four edges and fits the span limit.
 
 from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint32_t, uint64_t
+from libcpp.algorithm cimport binary_search
 
 cdef enum:
     MAX_SPAN = 64
@@ -13,11 +14,15 @@ cdef enum:
     GAP = -1  # in a source side: the grammar's symbol for label 0
     WIDTH_BITS = 6
     WIDEST = (1 << WIDTH_BITS) - 1  # no rule holds a word whose links lie this far apart, or farther
+    INNER_BITS = 4
+    PHRASE_BITS = 32 - WIDTH_BITS - INNER_BITS
     STEPS_PER_UNIT = 32  # of a score in a byte
 
 cdef struct Projection:
     int32_t high  # the last target position linked to this word, or -1
-    uint32_t rest  # in WIDTH_BITS, how far before that the first is; above them, what fits of `phrases_at`
+    # From the lowest bits: in WIDTH_BITS, how far before that the first is; in PHRASE_BITS, what fits of
+    # `phrases_at`; in INNER_BITS, which of the positions just before the last are linked.
+    uint32_t rest
 
 cdef struct Scores:  # log10 of each word's probability, given the words it is linked to; one of the two is NULL
     const float* exact
@@ -28,8 +33,9 @@ cdef struct AlignedText:
     const int32_t* target
     const Projection* projections
     const uint64_t* long_phrases  # NULL unless the span limit is too long for the projections
-    const int32_t* link_starts  # by target position, into `links`
-    const int32_t* links  # source positions
+    const uint64_t* far_links  # the few that no projection tells of, as `link_key`s in order
+    size_t far_link_count
+    const uint8_t* linked_targets  # a bit for each position
     Scores source_scores
     Scores target_scores
     const int32_t* span_labels  # of the target, at start * max_span + width - 1; NULL without trees
@@ -68,7 +74,30 @@ cdef inline int32_t low_of(Projection word) noexcept nogil:
 
 cdef inline uint64_t phrases_at(const AlignedText* text, int32_t start) noexcept nogil:
     """Bit k is set if the k + 1 words that start here are a phrase."""
-    return text.long_phrases[start] if text.long_phrases else text.projections[start].rest >> WIDTH_BITS
+    if text.long_phrases:
+        return text.long_phrases[start]
+    return (text.projections[start].rest >> WIDTH_BITS) & ((1 << PHRASE_BITS) - 1)
+
+
+cdef inline uint64_t link_key(int32_t source, int32_t target) noexcept nogil:
+    return <uint64_t>source << 32 | <uint32_t>target
+
+
+cdef inline uint32_t inner_bit(int32_t distance) noexcept nogil:
+    """For a link so far before the word's last, from 1 to INNER_BITS."""
+    return 1U << (32 - distance)
+
+
+cdef inline bint are_linked(const AlignedText* text, int32_t source, int32_t target) noexcept nogil:
+    """For a target position between the first and the last that are linked to the source word."""
+    cdef Projection word = text.projections[source]
+    if word.high - target <= INNER_BITS:
+        return (word.rest & inner_bit(word.high - target)) != 0
+    return binary_search(text.far_links, text.far_links + text.far_link_count, link_key(source, target))
+
+
+cdef inline bint is_linked_target(const AlignedText* text, int32_t position) noexcept nogil:
+    return (text.linked_targets[position >> 3] >> (position & 7)) & 1
 
 
 cdef inline bint is_phrase(const AlignedText* text, int32_t start, int width) noexcept nogil:

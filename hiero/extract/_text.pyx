@@ -1,10 +1,10 @@
 """Finding the phrases of aligned text, and sorting its suffixes; _text.pxd describes the layout."""
 
-from libc.stdint cimport INT32_MAX, uint32_t
-from libcpp.algorithm cimport sort
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libcpp.algorithm cimport lower_bound, sort
 from libcpp.vector cimport vector
 
-from hiero._core.arrays cimport address
+from hiero._core.arrays cimport address, as_array
 from hiero._core.table cimport hash_next, pair_key
 from hiero.extract._counts cimport Counts
 
@@ -20,8 +20,9 @@ cdef AlignedText view_text(bitext) except *:
         <const int32_t*>address(bitext.target, np.int32),
         <const Projection*>address(bitext.projections, np.int32),
         <const uint64_t*>(NULL if bitext.long_phrases is None else address(bitext.long_phrases, np.uint64)),
-        <const int32_t*>address(bitext.link_starts, np.int32),
-        <const int32_t*>address(bitext.links, np.int32),
+        <const uint64_t*>address(bitext.far_links, np.uint64),
+        len(bitext.far_links),
+        <const uint8_t*>address(bitext.linked_targets, np.uint8),
         view_scores(bitext.source_scores),
         view_scores(bitext.target_scores),
         <const int32_t*>(NULL if bitext.span_labels is None else address(bitext.span_labels, np.int32)),
@@ -57,7 +58,7 @@ cdef Limits limits_of(settings) except *:
 def project(const int32_t[::1] source, const int32_t[::1] links, const int32_t[::1] link_starts, int max_span):
     """The Projection of every source position, and its phrases apart if they do not fit in that."""
     projections = np.empty((len(source), 2), np.int32)
-    long_phrases = np.zeros(len(source), np.uint64) if max_span > 32 - WIDTH_BITS else None
+    long_phrases = np.zeros(len(source), np.uint64) if max_span > PHRASE_BITS else None
     cdef int32_t[:, ::1] rows = projections
     cdef uint64_t[::1] apart = long_phrases
     cdef uint64_t phrases
@@ -85,7 +86,7 @@ def project(const int32_t[::1] source, const int32_t[::1] links, const int32_t[:
                 link_count += fertility[j]
                 agrees = link_count == link_starts[high + 1] - link_starts[low]
                 phrases |= <uint64_t>(agrees & (fertility[j] > 0)) << (j - i)
-            out[i].rest |= <uint32_t>(phrases << WIDTH_BITS)
+            out[i].rest |= (phrases & low_bits(PHRASE_BITS)) << WIDTH_BITS
             if apart is not None:
                 apart[i] = phrases
     return projections, long_phrases
@@ -95,12 +96,61 @@ def narrowed(const uint64_t[:, ::1] wide):
     """What `project` gives, from the projections of format 1: the phrases, then the last and first linked positions."""
     projections, phrases = np.empty((len(wide), 2), np.int32), np.asarray(wide)[:, 0]
     cdef int32_t[:, ::1] rows = projections
-    cdef int32_t low, high
+    cdef int32_t low, high, width
     cdef Py_ssize_t i
     for i in range(wide.shape[0]):
         low, high = <int32_t>wide[i, 1], wide[i, 1] >> 32
-        rows[i, 0], rows[i, 1] = high, wide[i, 0] << WIDTH_BITS | (min(high - low, <int32_t>WIDEST) if high >= 0 else 0)
-    return projections, phrases.copy() if int(phrases.max()) >> (32 - WIDTH_BITS) else None
+        width = min(high - low, <int32_t>WIDEST) if high >= 0 else 0
+        rows[i, 0], rows[i, 1] = high, (wide[i, 0] & low_bits(PHRASE_BITS)) << WIDTH_BITS | width
+    return projections, phrases.copy() if int(phrases.max()) >> <int>PHRASE_BITS else None
+
+
+def fold_links(int32_t[:, ::1] projections, const int32_t[::1] links, const int32_t[::1] link_starts):
+    """Put what fits of the links into the projections. Return `far_links` and `linked_targets`."""
+    cdef Projection* words = <Projection*>&projections[0, 0]
+    cdef int32_t size = len(link_starts) - 1, target, link, distance, width
+    cdef uint8_t[::1] linked = np.zeros(size // 8 + 1, np.uint8)
+    cdef vector[uint64_t] far
+    with nogil:
+        for target in range(size):
+            for link in range(link_starts[target], link_starts[target + 1]):
+                linked[target >> 3] |= 1 << (target & 7)
+                distance, width = words[links[link]].high - target, words[links[link]].rest & WIDEST
+                if 0 < distance <= INNER_BITS:
+                    words[links[link]].rest |= inner_bit(distance)
+                elif distance and (distance != width or width == WIDEST):
+                    far.push_back(link_key(links[link], target))
+        sort(far.begin(), far.end())
+    return as_array(far.data(), far.size(), np.uint64, None), np.asarray(linked)
+
+
+def links_of(bitext, const int64_t[::1] sources):
+    """The source and the target positions of the links of the words at these positions, each word's in order."""
+    cdef AlignedText text = view_text(bitext)
+    cdef const uint64_t* far
+    cdef const uint64_t* far_end = text.far_links + text.far_link_count
+    cdef vector[uint64_t] found
+    cdef Projection word
+    cdef int32_t source, distance, width
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(sources.shape[0]):
+            source, word = sources[i], text.projections[sources[i]]
+            width = word.rest & WIDEST
+            if width > INNER_BITS:
+                if width < WIDEST:
+                    found.push_back(link_key(source, low_of(word)))
+                far = lower_bound(text.far_links, far_end, link_key(source, 0))
+                while far < far_end and far[0] < link_key(source + 1, 0):
+                    found.push_back(far[0])
+                    far += 1
+            for distance in range(min(width, <int32_t>INNER_BITS), 0, -1):
+                if word.rest & inner_bit(distance):
+                    found.push_back(link_key(source, word.high - distance))
+            if word.high >= 0:
+                found.push_back(link_key(source, word.high))
+    keys = as_array(found.data(), found.size(), np.int64, None)
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def sort_suffixes(words, int depth, Counts repeats=None):

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.align.links import AlignedCorpus
+from hiero.align.links import AlignedCorpus, Alignment
 from hiero.errors import HieroError
 from hiero.extract._counts import Counts
-from hiero.extract._text import MARGIN, in_steps, narrowed, project
+from hiero.extract._text import MARGIN, fold_links, in_steps, links_of, narrowed, project
 from hiero.store import Parts, check_array
 from hiero.text.corpus import Corpus, offsets_of
 
@@ -36,8 +36,8 @@ class Bitext:
     target_starts: Integers
     projections: Integers
     long_phrases: NDArray[np.uint64] | None
-    link_starts: Integers
-    links: Integers
+    far_links: NDArray[np.uint64]
+    linked_targets: NDArray[np.uint8]
     source_scores: NDArray[np.float32 | np.uint8]
     target_scores: NDArray[np.float32 | np.uint8]
     lexicon: Counts  # how often two words are linked
@@ -49,22 +49,13 @@ class Bitext:
         link_counts = np.diff(corpus.alignment.offsets)
         source, source_starts = _lay_out(corpus.source, link_counts > 0)
         target, target_starts = _lay_out(corpus.target, link_counts > 0)
-        links, link_starts = np.empty(len(corpus.alignment.links), np.int32), np.zeros(len(target) + 1, np.int32)
-        cuts = [*range(0, len(corpus), _PAIRS_AT_ONCE), len(corpus)]
-        for first, end in pairwise(cuts):
-            rows, counts = slice(*corpus.alignment.offsets[[first, end]]), link_counts[first:end]
-            keys = _keys(
-                corpus.alignment.links[rows, 1] + np.repeat(target_starts[first:end], counts),
-                corpus.alignment.links[rows, 0] + np.repeat(source_starts[first:end], counts),
-            )
-            keys.sort()
-            links[rows] = keys
-            np.add.at(link_starts, (keys >> 32).view(np.int64) + 1, np.int32(1))
-        np.cumsum(link_starts, out=link_starts)
-        projections = project(source, links, link_starts, max_span)
+        runs = list(pairwise([*range(0, len(corpus), _PAIRS_AT_ONCE), len(corpus)]))
+        links = _by_target(corpus.alignment, runs, source_starts, target_starts)
+        projections, long_phrases = project(source, *links, max_span)
+        sides, folded = (source, target, source_starts, target_starts), fold_links(projections, *links)
+        del links
         scores = np.zeros(len(source), np.float32), np.zeros(len(target), np.float32)
-        bitext = cls(source, target, source_starts, target_starts, *projections, link_starts, links, *scores, Counts())
-        runs = list(pairwise(cuts))
+        bitext = cls(*sides, projections, long_phrases, *folded, *scores, Counts())
         for run in runs:
             for keys in bitext._lexicon_keys(*bitext._linked(*run)):
                 bitext.lexicon.add(keys, 1)
@@ -79,13 +70,13 @@ class Bitext:
         lexicon = _LEXICON_BYTES_PER_WORD * (len(corpus.source.vocabulary) + len(corpus.target.vocabulary))
         return 20 * source + 12 * target + 4 * len(corpus.alignment.links) + lexicon + max(24 * source, afterwards)
 
+    def links_of(self, positions: NDArray[np.int64]) -> tuple[Integers, Integers]:
+        """The positions at both ends of the links of these source positions, each one's in order."""
+        return links_of(self, positions)
+
     def _linked(self, first: int, end: int) -> tuple[Integers, Integers]:
         """The positions at the ends of some pairs' links. An unaligned word is linked to 0, which is in the margin."""
-        starts = self.link_starts[self.target_starts[first] : self.target_starts[end] + 1]
-        sources = self.links[starts[0] : starts[-1]]
-        targets = np.repeat(
-            np.arange(self.target_starts[first], self.target_starts[end], dtype=np.int32), np.diff(starts)
-        )
+        sources, targets = self.links_of(np.arange(self.source_starts[first], self.source_starts[end], dtype=np.int64))
         lone_sources = _unaligned(self.source, self.source_starts[first], self.source_starts[end], sources)
         lone_targets = _unaligned(self.target, self.target_starts[first], self.target_starts[end], targets)
         return (
@@ -139,28 +130,52 @@ class Bitext:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        fields: Parts = {"long_phrases": None, **parts, "lexicon": Counts.from_parts(parts["lexicon"])}
-        bitext = cls(**fields)
-        check_array("source_starts", bitext.source_starts, np.int32, None)
-        check_array("target_starts", bitext.target_starts, np.int32, len(bitext.source_starts))
+        fields = parts | {"lexicon": Counts.from_parts(parts["lexicon"])}
+        check_array("source_starts", parts["source_starts"], np.int32, None)
+        check_array("target_starts", parts["target_starts"], np.int32, len(parts["source_starts"]))
         for side in "source", "target":
-            positions = int(parts[f"{side}_starts"].max(initial=0)) + MARGIN
+            positions = int(parts[f"{side}_starts"][-1:].sum()) + MARGIN
             check_array(side, parts[side], np.int32, positions)
             is_compact = getattr(parts[f"{side}_scores"], "dtype", None) == np.uint8
             check_array(f"{side}_scores", parts[f"{side}_scores"], np.uint8 if is_compact else np.float32, positions)
-        check_array("link_starts", bitext.link_starts, np.int32, len(bitext.target) + 1)
-        check_array("links", bitext.links, np.int32, int(bitext.link_starts[-1]))
-        if "long_phrases" not in parts:
-            return bitext._with_narrow_projections()
+        bitext = cls(**(_from_format_1(fields) if "links" in fields else fields))
         check_array("projections", bitext.projections, np.int32, len(bitext.source), 2)
+        check_array("far_links", bitext.far_links, np.uint64, None)
+        check_array("linked_targets", bitext.linked_targets, np.uint8, len(bitext.target) // 8 + 1)
         if bitext.long_phrases is not None:
             check_array("long_phrases", bitext.long_phrases, np.uint64, len(bitext.source))
         return bitext
 
-    def _with_narrow_projections(self) -> Self:
-        check_array("projections", self.projections, np.uint64, len(self.source), 2)
-        projections, long_phrases = narrowed(self.projections.view(np.uint64))
-        return replace(self, projections=projections, long_phrases=long_phrases)
+
+def _from_format_1(fields: Parts) -> Parts:
+    """It has wider projections, and all links in a list by target position."""
+    links, link_starts = fields.pop("links"), fields.pop("link_starts")
+    check_array("link_starts", link_starts, np.int32, len(fields["target"]) + 1)
+    check_array("links", links, np.int32, int(link_starts[-1]))
+    if "long_phrases" in fields:  # TEMPORARY
+        fields["projections"] = fields["projections"].copy()
+    else:
+        check_array("projections", fields["projections"], np.uint64, len(fields["source"]), 2)
+        fields["projections"], fields["long_phrases"] = narrowed(fields["projections"])
+    fields["far_links"], fields["linked_targets"] = fold_links(fields["projections"], links, link_starts)
+    return fields
+
+
+def _by_target(
+    alignment: Alignment, runs: list[tuple[int, int]], source_starts: Integers, target_starts: Integers
+) -> tuple[Integers, Integers]:
+    """The links' source positions in the order of their targets, and where each target position's start."""
+    links, starts = np.empty(len(alignment.links), np.int32), np.zeros(target_starts[-1] + MARGIN + 1, np.int32)
+    for first, end in runs:
+        rows, counts = slice(*alignment.offsets[[first, end]]), np.diff(alignment.offsets[first : end + 1])
+        keys = _keys(
+            alignment.links[rows, 1] + np.repeat(target_starts[first:end], counts),
+            alignment.links[rows, 0] + np.repeat(source_starts[first:end], counts),
+        )
+        keys.sort()
+        links[rows] = keys
+        np.add.at(starts, (keys >> 32).view(np.int64) + 1, np.int32(1))
+    return links, np.cumsum(starts, out=starts)
 
 
 def log_summary(corpus: AlignedCorpus) -> None:

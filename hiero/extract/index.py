@@ -155,10 +155,9 @@ class Index:
         bitext = self.trained.bitext
         if number >= len(bitext):
             return self.added.alignment[number - len(bitext)]
-        first, end = bitext.target_starts[number : number + 2].tolist()
-        sources = bitext.links[bitext.link_starts[first] : bitext.link_starts[end]] - bitext.source_starts[number]
-        targets = np.repeat(np.arange(end - first), np.diff(bitext.link_starts[first : end + 1]))
-        return sorted(zip(sources.tolist(), targets.tolist(), strict=True))
+        first, end = bitext.source_starts[number : number + 2].tolist()
+        sources, targets = bitext.links_of(np.arange(first, end))
+        return list(zip((sources - first).tolist(), (targets - bitext.target_starts[number]).tolist(), strict=True))
 
     @cached_property
     def _segments(self) -> tuple[Segment, Segment]:

@@ -93,5 +93,5 @@ class Feature:
 
 
 def _is_vocabulary(value: Any) -> bool:
-    is_pair = isinstance(value, dict) and value.keys() == {"characters", "offsets"}
-    return is_pair and isinstance(value["characters"], np.ndarray)
+    has_its_keys = isinstance(value, dict) and value.keys() - {"slots"} == {"characters", "offsets"}
+    return has_its_keys and isinstance(value["characters"], np.ndarray)

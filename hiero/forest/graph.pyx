@@ -14,7 +14,7 @@ cdef class Graph:
         cdef Grammar grammar
         self.lattice, self.grammars, self.context_names, self.rule_names = lattice, grammars, (), ()
         for grammar in grammars:
-            self.targets.push_back(Targets(grammar.rules, grammar.targets, grammar.words.hashes.data()))
+            self.targets.push_back(Targets(grammar.rules, grammar.targets, grammar.words.all_hashes()))
 
     def __len__(self):
         """The number of nodes."""

@@ -71,7 +71,7 @@ cdef class Matcher:
         cdef size_t i
         self.pattern.clear()
         for i in range(source.size()):
-            self.pattern.push_back(GAP if source[i] < 0 else self.vocabulary.find_hash(spellings.hashes[source[i]]))
+            self.pattern.push_back(GAP if source[i] < 0 else self.vocabulary.find_hash(spellings.hash_of(source[i])))
             if source[i] >= 0 and self.pattern.back() < 0:
                 return False
         self.pattern.push_back(GAP)

@@ -34,7 +34,7 @@ cdef inline char* put_number(char* out, double value) noexcept nogil:
 
 cdef class LineFormatter:
     cdef const uint8_t[::1] characters
-    cdef const int64_t[::1] offsets
+    cdef const uint32_t[::1] offsets
 
     def __init__(self, vocabulary):
         parts = vocabulary.to_parts()
@@ -45,7 +45,7 @@ cdef class LineFormatter:
         if not len(words):
             return np.empty(0, np.uint8)
         cdef const char* characters = <const char*>&self.characters[0]
-        cdef const int64_t* offset = &self.offsets[0]
+        cdef const uint32_t* offset = &self.offsets[0]
         cdef const int32_t* word = &words[0, 0]
         cdef size_t count = len(words), length = words.shape[1], ngram, at
         cdef size_t room = count * (length + 2 * LONGEST_NUMBER + 2) + BLOCK

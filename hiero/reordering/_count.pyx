@@ -61,7 +61,7 @@ cdef int _hash_words(vector[uint64_t]& hashes, Vocabulary words, const int32_t[:
     cdef Py_ssize_t at
     hashes.clear()
     for at in range(sentence.shape[0]):
-        hashes.push_back(words.hashes[sentence[at]])
+        hashes.push_back(words.hash_of(sentence[at]))
     return 0
 
 

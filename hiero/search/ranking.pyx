@@ -39,7 +39,7 @@ cdef class Ranking:
         cdef const float[::1] estimates
         cdef float weight, unknown_weight
         cdef size_t place, i
-        word_scores.assign(grammar.words.hashes.size(), <float>(PER_WORD * weight_of(WORD_PENALTY, 0)))
+        word_scores.assign(grammar.words.size, <float>(PER_WORD * weight_of(WORD_PENALTY, 0)))
         outlooks.resize(grammar.rule_count)
         for place, name in enumerate(scoring.models):
             weight, unknown_weight = weight_of(name, 0), weight_of(unknown_words_feature(name), 0)

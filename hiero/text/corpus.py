@@ -84,7 +84,7 @@ class Corpus:
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         check_array("offsets", parts["offsets"], np.int64, None)
-        check_array("words", parts["words"], np.int32, int(parts["offsets"].max(initial=0)))
+        check_array("words", parts["words"], np.int32, int(parts["offsets"][-1:].sum()))
         return cls(Vocabulary.from_parts(parts["vocabulary"]), parts["words"], parts["offsets"])
 
 

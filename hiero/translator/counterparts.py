@@ -56,7 +56,7 @@ class Counterparts:
         counts = np.bincount(bitext.source[source], minlength=len(words[0]))
         target_counts = np.bincount(bitext.target[target], minlength=len(words[1]))
 
-        linked, borrowed = _links(bitext, source, target)
+        linked, borrowed = _links(bitext, source)
         keys, numbers = np.unique(np.concatenate([linked, borrowed]), return_inverse=True)
         own, every = (np.bincount(each, minlength=len(keys)) for each in (numbers[: len(linked)], numbers))
         shares, totals = own / counts[keys >> 32], target_counts[keys.astype(np.int32)]
@@ -134,16 +134,12 @@ def _keys(bitext: Bitext, sources: Places, targets: Places) -> Keys:
     return bitext.source[sources].astype(np.int64) << 32 | bitext.target[targets]
 
 
-def _links(bitext: Bitext, source: Places, target: Places) -> tuple[Keys, Keys]:
+def _links(bitext: Bitext, source: Places) -> tuple[Keys, Keys]:
     """The links of the words at these places; and those that a word without any borrows from its neighbours.
 
     Such a word often lives on in a neighbour's translation, as a suffix or as a part of a compound.
     """
-    sizes = bitext.link_starts[target + 1] - bitext.link_starts[target]
-    sources, targets = (
-        bitext.links[_ranges(bitext.link_starts[target], sizes)].astype(np.intp),
-        np.repeat(target, sizes),
-    )
+    sources, targets = (each.astype(np.intp) for each in bitext.links_of(source))
     is_lone = np.zeros(len(bitext.source), bool)
     is_lone[source], is_lone[sources] = True, False
     lenders = ((step, is_lone[sources + step]) for step in (-1, 1))
