@@ -4,6 +4,7 @@ A model is a folder that holds this file. One rename replaces it, so a reader se
 """
 
 import json
+import math
 import os
 import struct
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from typing import IO, Any
 import numpy as np
 import xxhash
 
-from hiero import memory, permissions, posix
+from hiero import memory, permissions, posix, verified
 from hiero.errors import HieroError, InputError
 from hiero.parallel import ordered_map
 from hiero.text.files import MODEL_MAGIC, FilePath, write_bytes
@@ -38,6 +39,8 @@ _ARRAY = "$array"
 _SECTION = 32 << 20  # each has a digest of its own, so that threads can share the checking
 _LARGEST_SHARED = 4 << 20  # equal arrays up to this size, such as vocabularies, are written once
 _READ_SIZE = 1 << 18
+_ALWAYS_CHECKED = 16 << 20  # up to this size, checking takes a few milliseconds
+_DAMAGED = "the model is truncated or damaged; copy or build it again"
 
 
 def save(folder: FilePath, kind: str, parts: Parts) -> None:
@@ -71,24 +74,30 @@ def save(folder: FilePath, kind: str, parts: Parts) -> None:
         os.fsync(stream.fileno())
 
 
-def load(folder: FilePath, *kinds: str, private: bool = False) -> tuple[str, Parts]:
+def load(folder: FilePath, *kinds: str, private: bool = False, is_fresh: bool = False) -> tuple[str, Parts]:
     """Map a stored model, which must be of one of the kinds. Return its kind, and its parts with read-only arrays.
 
     A `private` one is mapped from a temporary copy, and so outlives a file that is overwritten in place.
+    A large one is checked only if it has changed since it last passed, and not if it `is_fresh` from this process.
     """
     path = Path(folder) / FILE_NAME
     if not path.is_file():
         raise InputError(folder, None, f"not a model folder: there is no {FILE_NAME} in it")
     with open(path, "rb") as original, _copy(original) if private else original as stream:
         permissions.inherit(original.fileno())
-        tree_start = _verify(path, stream)
+        tree_start, checksum, size = _frame(path, stream)
+        check = partial(_check, path, stream, checksum, size)
+        if private or size <= _ALWAYS_CHECKED:
+            check()
+        elif not is_fresh:
+            verified.check_once(stream, checksum, check)
         mapping = memory.map_file(stream, releasable=memory.is_limited())
 
     def map_array(node: Parts) -> Any:
         if not isinstance(node.get(_ARRAY), list):
             return node
         dtype, shape, start = node[_ARRAY]
-        return np.frombuffer(mapping, dtype, int(np.prod(shape)), start).reshape(shape)
+        return np.frombuffer(mapping, dtype, math.prod(shape), start).reshape(shape)
 
     tree = json.loads(mapping[tree_start : -_TRAILER.size], object_hook=map_array)
     if tree["kind"] not in kinds:
@@ -156,24 +165,27 @@ def identity(folder: FilePath) -> str:
         return stream.read().hex()
 
 
-def _verify(path: Path, stream: IO[bytes]) -> int:
-    """Check the file by reading it, which leaves the mapped pages untouched. Return where its tree starts."""
-    damaged = InputError(path, None, "the model is truncated or damaged; copy or build it again")
+def _frame(path: Path, stream: IO[bytes]) -> tuple[int, int, int]:
+    """Where the file's tree starts, its checksum, and its size."""
     size = os.fstat(stream.fileno()).st_size
     if size < _HEADER.size + _TRAILER.size:
-        raise damaged
+        raise InputError(path, None, _DAMAGED)
     magic, version = _HEADER.unpack(stream.read(_HEADER.size))
     if magic != MODEL_MAGIC:
-        raise damaged
+        raise InputError(path, None, _DAMAGED)
     if version > FORMAT_VERSION:
         raise InputError(path, None, f"format version {version} is later than this release reads; upgrade hiero-mt")
     stream.seek(size - _TRAILER.size)
-    tree_start, expected = _TRAILER.unpack(stream.read())
+    tree_start, checksum = _TRAILER.unpack(stream.read())
+    return tree_start, checksum, size
+
+
+def _check(path: Path, stream: IO[bytes], checksum: int, size: int) -> None:
+    """By reading the file, which leaves the mapped pages untouched."""
     starts = range(0, size - 8, _SECTION)
     digests = ordered_map(partial(_digest, stream, size - 8), starts, threads=1 if len(starts) == 1 else None)
-    if reduce(xor, digests) != expected:
-        raise damaged
-    return int(tree_start)
+    if reduce(xor, digests) != checksum:
+        raise InputError(path, None, _DAMAGED)
 
 
 def _digest(stream: IO[bytes], end: int, start: int) -> int:

@@ -31,10 +31,7 @@ MODELS = {
         "lm numbers",
         "lm filter",
         "index trained suffixes",
-        *(
-            f"index trained bitext {name}"
-            for name in ("source", "projections", "linked_targets", "target_scores")
-        ),
+        *(f"index trained bitext {name}" for name in ("source", "projections", "linked_targets", "target_scores")),
     ],
 )
 @pytest.mark.parametrize("change", [lambda array: array[:-1], lambda array: array.astype(np.float64)])

@@ -8,6 +8,7 @@ unknown word needs no probability of its own.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,8 +42,13 @@ class Smoothing:
 class Level:
     """Scores between words, or between stems, and the share of each one's probability that they leave over."""
 
-    scores: PairScores
+    stored: Parts  # the scores' `Entries`, which take less room than their table; format 1 has the table
     backoffs: list[NDArray[np.float32]]
+
+    @cached_property
+    def scores(self) -> PairScores:
+        stored = self.stored
+        return PairScores.from_entries(*stored["entries"]) if "entries" in stored else PairScores.from_parts(stored)
 
     @classmethod
     def estimate(cls, counts: Entries, occurrences: list[NDArray[np.float64]], prior: float, discount: float) -> Self:
@@ -56,14 +62,14 @@ class Level:
             spent = np.bincount(pairs[side], values[side], len(totals[side]))
             backoffs.append(np.maximum(1 - spent, _LEAST).astype(np.float32))
             values[side] *= (occurrences[other].sum() / np.maximum(occurrences[other], 1))[pairs[other]]
-        return cls(PairScores.from_entries(pairs, values), backoffs)
+        return cls({"entries": [pairs, values]}, backoffs)
 
     def to_parts(self) -> Parts:
-        return {"scores": self.scores.to_parts(), "backoffs": self.backoffs}
+        return {"scores": self.stored, "backoffs": self.backoffs}
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        return cls(PairScores.from_parts(parts["scores"]), parts["backoffs"])
+        return cls(parts["scores"], parts["backoffs"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +85,7 @@ class Lexicon:
         def ones(vocabularies: Iterable[Vocabulary]) -> list[NDArray[np.float32]]:
             return [np.ones(len(vocabulary) + 1, np.float32) for vocabulary in vocabularies]
 
-        nothing = PairScores.from_entries(*PairCounts().entries())
+        nothing = {"entries": list(PairCounts().entries())}
         words, stems = ones(side.words for side in languages), ones(side.stems for side in languages)
         return cls(Level(nothing, words), Level(nothing, stems), words)
 

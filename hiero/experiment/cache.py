@@ -30,6 +30,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _KIND = "step"
+_LINES_AT_ONCE = 2_000
 _PROCESS = os.urandom(8).hex()
 _OWN_NAME = re.compile(r"lock|\w+-[0-9a-f]{32}")
 _RELEASE = sorted({each.version for each in distributions(name="hiero-mt")})  # a checkout may have none, or one twice
@@ -72,7 +73,7 @@ class Cache:
             memory.require(0, f"the step '{label}'")
             self._save(key, lambda: step(*args, **kwargs))
             # Mapping it back frees its memory, and makes a fresh run the same as a resumed one.
-            saved = store.load(self.folder / key, _KIND)[1]
+            saved = store.load(self.folder / key, _KIND, is_fresh=True)[1]
         self.timings.setdefault(key, Timing(self.prefix + label, saved["seconds"], reused))
         kind = get_type_hints(step)["return"]
         return cast(Result, kind.from_parts(saved["result"]) if hasattr(kind, "from_parts") else saved["result"])
@@ -128,5 +129,15 @@ def fingerprint(value: object) -> str:
             return part.dtype.str, part.shape
         return vars(part) if is_dataclass(part) and not hasattr(part, "to_parts") else part.to_parts()
 
-    digest.update(json.dumps(value, default=describe).encode())
+    digest.update(json.dumps(_abridged(value), default=describe).encode())
     return digest.hexdigest()
+
+
+def _abridged(value: object) -> object:
+    """A digest in place of each long list of lines, whose JSON would take several times their memory."""
+    if not isinstance(value, list | tuple):
+        return value
+    if len(value) <= _LINES_AT_ONCE or not isinstance(value[0], str):
+        return list(map(_abridged, value))
+    runs = (json.dumps(value[at : at + _LINES_AT_ONCE]) for at in range(0, len(value), _LINES_AT_ONCE))
+    return {"lines": [xxhash.xxh3_128_hexdigest(run.encode()) for run in runs]}

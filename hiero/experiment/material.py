@@ -208,7 +208,9 @@ class Preparation:
         pairs, entries = self._aligned, self._sides(self.text.entries)
         if len(self._misaligned) or len(self.text.entries):
             links = pairs.alignment.select(np.searchsorted(self._to_align, self.kept))
-            links = Alignment.from_blocks((each.links, np.diff(each.offsets)) for each in (links, _as_units(*entries)))
+            if len(self.text.entries):
+                both = links, _as_units(*entries)
+                links = Alignment.from_blocks((each.links, np.diff(each.offsets)) for each in both)
             pairs = AlignedCorpus(*self._sides(np.concatenate([self.kept, self.text.entries])), links)
         trees = self.inputs.trees and self.inputs.trees.select(self.kept)
         weights = None

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hiero.errors import HieroError
 from hiero.lm._count import interpolate, scratch, spell
 from hiero.lm.counts import END_WORD, UNKNOWN_WORD, Integers, Level, count_ngrams, in_shares, share_count
+from hiero.lm.model import LanguageModel
 from hiero.lm.ngrams import MARKERS, MAX_ORDER, NGrams, NGramTables, model_spelling
 from hiero.memory import Number, release, require, spill, spill_joined
 from hiero.text.corpus import Corpus
@@ -22,6 +23,7 @@ SMOOTHINGS = ("kneser-ney", "stupid-backoff")
 STUPID_BACKOFF = 0.4  # Brants et al. 2007
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
+_BYTES_TO_COMPACT = 56  # for each n-gram, as measured
 _ROWS_AT_ONCE = 1 << 16
 _RUNS_BETWEEN_RELEASES = 8
 
@@ -68,6 +70,23 @@ def estimate(
     spellings = (model_spelling(corpus.vocabulary[word]) for word in words[known[len(MARKERS) :]].tolist())
     orders = _orders(levels, known, thresholds, list(zip(probabilities, backoffs, strict=True)))
     return NGramTables(Vocabulary(chain(MARKERS, spellings)), orders)
+
+
+def estimate_compact(
+    corpus: Corpus,
+    order: int = 5,
+    *,
+    smoothing: str = "kneser-ney",
+    prune: Sequence[int] = (),
+    threads: int | None = None,
+) -> LanguageModel:
+    """`estimate`, as a compacted model."""
+    tables = estimate(corpus, order, smoothing=smoothing, prune=prune, threads=threads)
+    count = sum(len(ngrams.words) for ngrams in tables.orders)
+    require(_BYTES_TO_COMPACT * count, "compacting the language model")
+    model = LanguageModel.from_tables(tables)
+    del tables
+    return model.compacted()
 
 
 def _memory_needed(corpus: Corpus, order: int, threads: int | None) -> int:

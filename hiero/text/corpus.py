@@ -8,10 +8,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hiero import memory
 from hiero.store import Parts, check_array
 from hiero.text._encode import encode_block
 from hiero.text.files import FilePath, common_length, read_blocks
 from hiero.text.vocabulary import Vocabulary
+
+_ROWS_AT_ONCE = 20_000
 
 
 def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -22,13 +25,20 @@ def offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
 def select_rows(
     items: NDArray[np.int32], offsets: NDArray[np.int64], rows: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """The items of these rows, in this order, and their offsets."""
+    """The items of these rows, in this order, and their offsets. Many go to a file if memory is limited."""
     starts = offsets[:-1][rows]
     lengths = offsets[1:][rows] - starts
     new_offsets = offsets_of(lengths)
-    places = np.repeat(starts - new_offsets[:-1], lengths)
-    places += np.arange(len(places))
-    return items[places], new_offsets
+
+    def run(first: int) -> NDArray[np.int32]:
+        some = slice(first, first + _ROWS_AT_ONCE)
+        places = np.repeat(starts[some] - new_offsets[:-1][some], lengths[some])
+        return items[places + np.arange(new_offsets[first], new_offsets[first] + len(places))]
+
+    if len(rows) <= _ROWS_AT_ONCE:
+        return run(0), new_offsets
+    chosen = memory.joined(map(run, range(0, len(rows), _ROWS_AT_ONCE)), np.int32)
+    return chosen.reshape(-1, *items.shape[1:]), new_offsets
 
 
 def last_filled(offsets: NDArray[np.int64]) -> int:
