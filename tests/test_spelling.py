@@ -12,8 +12,10 @@ from hiero.errors import HieroError
 from hiero.features import TrainingData, feature_from_parts, feature_to_parts, train_feature
 from hiero.forest.candidates import Candidates
 from hiero.forest.nbest import NBest
+from hiero.lm.scorer import score_words
 from hiero.rerank.likelihood import most_likely
 from hiero.rerank.lists import rescored
+from hiero.spelling.beam import BeamSearch
 from hiero.spelling.chunks import Chunker
 from hiero.spelling.network import Network, Weights
 from hiero.text.corpus import Corpus
@@ -156,3 +158,24 @@ def test_likelihood_finds_the_weights_that_made_the_answers():
     added = most_likely(lists, right, {"Decoder": 4}, {"New": 0, "Unmet": 7}, 1)
     assert added == pytest.approx({"Decoder": -3, "New": -2, "Unmet": 7}, abs=0.15)
     assert rescored(lists[0], added).scores == pytest.approx(tables[0] @ [1, -2], abs=0.4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_beam_equals_brute_force(seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("abc", k=rng.randint(2, 6))) for _ in range(150)]
+    data = data_of([(word, "".join(rng.choice([each, each.upper()]) for each in word)) for word in words])
+    joint, trained = train_feature("joint-ngrams", data), train_feature("training-words", data)
+    weights = {"JointForward": 1.0, "JointBackward": 1.0, "Trained": 0.7, "TrainedCount": 0.2}
+    search, links = BeamSearch(joint, [trained], weights, ()), joint.inventory
+    for word in "a", "cab", "bbac":
+        options = [np.flatnonzero(links.tokens == joint.chunker.source_tokens.find(each)) for each in word]
+        best = {}
+        for path in map(list, product(*options)):
+            text, numbers = "".join(links.chunks[link] for link in path).split(), list(map(str, links.words[path]))
+            score = score_words(joint.models[0], numbers) + score_words(joint.models[1], numbers[::-1])
+            score += 0.1 * links.scores[path].sum() + trained.values(listed(word, "".join(text)))[0] @ [0.7, 0.2]
+            best["".join(text)] = max(score, best.get("".join(text), -np.inf))
+        found = {"".join(map("".join, chunks)): score for score, chunks in search.spellings(word, 5000, 5000)}
+        assert found == pytest.approx(best, abs=1e-3)
+        assert list(found.values()) == sorted(found.values(), reverse=True)

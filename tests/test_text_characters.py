@@ -1,6 +1,6 @@
 import pytest
 
-from hiero.experiment.inputs import ParallelText
+from hiero.experiment.parallel_text import ParallelText
 from hiero.experiment.running_text import is_running_text, word_pairs
 from hiero.experiment.spelling_choices import ways_to_cut
 from hiero.text.processor import TextProcessor

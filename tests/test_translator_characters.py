@@ -1,6 +1,7 @@
 import json
 import random
 import runpy
+import threading
 
 import pytest
 from conftest import ROOT
@@ -9,6 +10,7 @@ from hiero.evaluate.metrics import score
 from hiero.experiment.train import train
 from hiero.text.files import read_lines
 from hiero.text.prepared import Word
+from hiero.translator import Translator, running_text
 from hiero.translator.characters import Alphabet
 
 QUICK = {"features.tagger": False}
@@ -79,3 +81,80 @@ def test_neighbours_decide_between_a_words_answers(write, tmp_path):
     new = ["vor dem hause"] * 6 + ["für die armen"] * 4 + ["an dem tage", "die tage"]
     model = train(write("old", old), write("new", new), output=tmp_path / "m", tokenize="chars", settings=QUICK)
     assert list(model.translate_all(["Vor die tage", "vor dem tage", "vor"])) == ["Für die tage", "vor dem tage", "vor"]
+
+
+def test_fast_spelling_needs_no_chart_and_is_as_right(reform, folder, monkeypatch):
+    fast = reform.with_settings(fast=True)
+    monkeypatch.setattr(type(fast.lines), "translate", None)
+    assert accuracy(fast, folder) >= 95
+    assert fast.translate("Phocka QUIX") == "Foka KWIKS"
+
+
+def test_fast_spelling_gives_the_same_answers_every_way(reform, folder, hiero, tmp_path):
+    fast, rng = reform.with_settings(fast=True), random.Random(1)
+    words = [word for name in ("test.old", "train.old") for word in list(read_lines(folder / name))[:10]]
+    signs = [" ", " ", " ", "  ", "-", "\t", "\xa0", "ж", "%s", "\u0301", ""]
+    lines = [rng.choice([str, str.title, str.upper])(word) for word in words] + ["", " ", " pha", "pha "]
+    lines += [rng.choice(words) + rng.choice(signs) + rng.choice(words).title() for _ in range(30)]
+    wanted = list(map(fast.translate, lines))
+    assert [each.translation for each in fast.results(lines, nbest=3)] == wanted
+    assert hiero("translate", folder / "m", "--fast", stdin="\n".join(lines)).stdout.splitlines() == wanted
+    fast.save(tmp_path / "copy")
+    assert list(Translator.load(tmp_path / "copy").translate_all(lines)) == wanted
+
+
+def test_fast_spelling_keeps_the_guarantees(reform):
+    fast = reform.with_settings(fast=True)
+    assert fast.translate("Phocka, QUIX <b>pha</b> {city} 42 жpha!") == "Foka, KWIKS <b>fa</b> {city} 42 жfa!"
+    taught = fast.with_glossary([("phy", None)]).with_pairs([("phocky", "vokkie")])
+    lines = ["phy", "phy phyck", "phocky", "Phocky pha"]
+    assert list(taught.translate_all(lines)) == ["phy", "phy fyk", "vokkie", "Vokkie fa"]
+
+
+@pytest.fixture(scope="module")
+def word_a_line(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("running"), random.Random(1)
+    phrases = [("vor dem hauſe", "vor dem hause")] * 3 + [("vor die armen", "für die armen"), ("an tage", "an tage")]
+    for name, count in ("train", 200), ("dev", 60):
+        pairs = (
+            pair for old, new in rng.choices(phrases, k=count) for pair in zip(old.split(), new.split(), strict=True)
+        )
+        (folder / name).write_text("".join(f"{old}\t{new}\n" for old, new in pairs), encoding="utf-8")
+    return train(folder / "train", dev_source=folder / "dev", output=folder / "m", tokenize="chars", settings=QUICK)
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_lines_of_one_word_are_neighbours(word_a_line, fast):
+    model = word_a_line.with_settings(fast=fast)
+    lines, wanted = (
+        ["vor", "die", "vor", "dem", "vor", "", "die", "vor"],
+        ["für", "die", "vor", "dem", "vor", "", "die"],
+    )
+    found = list(model.translate_all(lines, threads=1))
+    assert found[:-1] == wanted and len(found) == len(lines)
+    assert list(model.translate_all(iter(lines * 50), threads=3))[: len(wanted)] == wanted
+    assert [each.translation for each in model.results(iter(lines), nbest=2)] == found
+    assert model.translate("vor die armen") == "für die armen"
+    assert list(model.translate_all(dict.fromkeys(["vor", "die"]))) == ["vor", "die"]
+
+
+def test_a_writer_who_waits_for_each_answer_gets_it(word_a_line, monkeypatch):
+    monkeypatch.setattr(running_text, "_PATIENCE", 0.01)
+    answered = threading.Semaphore(0)
+
+    def lines():
+        for word in "vor", "die", "vor":
+            yield word
+            assert answered.acquire(timeout=60)
+        raise OSError("broken")
+
+    answers = word_a_line.translate_all(lines())
+    for wanted in "vor", "die", "vor":
+        assert next(answers) == wanted
+        answered.release()
+    with pytest.raises(OSError, match="broken"):
+        next(answers)
+
+
+def test_the_lines_of_a_word_list_are_no_neighbours(reform):
+    assert not next(each for each in reform.selector.features if each.name == "known-words").across_lines

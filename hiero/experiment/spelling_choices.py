@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from hiero.evaluate.objectives import Accuracy
 from hiero.experiment.choices import Choice, trial_score
+from hiero.experiment.neighbours import neighbours_help
 from hiero.experiment.pipeline import Pipeline
 from hiero.experiment.presets import Settings
 from hiero.text.characters import Characters, CodePoints, Decomposed, Symbols, are_symbols
@@ -14,6 +15,7 @@ _LEAST_ITEMS = 1.5  # between spaces in a line, on average, for them to be tried
 _TOKEN_MARGIN = 1.5  # about the noise of a trial
 _NETWORK_MARGIN = 0.7  # more weights always fit the words that they are tuned on a little better
 _FAST: Settings = {"features": {"tagger": False}, "tune": {"rounds": 2}, "rerank": False, "train_on_dev": False}
+_ACROSS_LINES: Settings = {"features": {"known-words": {"across_lines": True}}}
 _ALL = 10**9
 _SOLVED = 99.5  # the accuracy at which networks have nothing left to gain
 
@@ -26,7 +28,11 @@ def token_choices(pipeline: Pipeline) -> Iterator[Choice]:
 
 
 def feature_choices(pipeline: Pipeline) -> Iterator[Choice]:
-    if not (pipeline.system.spells and (dev := pipeline.development)):
+    if not pipeline.system.spells:
+        return
+    if "known-words" in pipeline.system.features and neighbours_help(pipeline.preparation):
+        yield Choice("lines of one word", {"read as running text": _ACROSS_LINES})
+    if not (dev := pipeline.development):
         return
     if pipeline.inputs.dev and dev.material is pipeline.preparation.everything:
         # Held-out words' answers are kept out of the models, which would teach that a known answer is never right.

@@ -125,14 +125,15 @@ cdef class Grid:
         return 0
 
     def best_paths(self, Links links):
-        """For each source token, the key of its chunk and of its link, and the link's log10 probability.
+        """For each source token, the keys of its chunk and link, the link's log10 probability, and the chunk's length.
 
         The tokens of a pair that has no path give nothing, each as a link that training lacks.
         """
         cdef size_t size = self.source.shape[0]
-        arrays = np.zeros(size, np.uint64), np.zeros(size, np.uint64), np.full(size, UNSEEN)
+        arrays = np.zeros(size, np.uint64), np.zeros(size, np.uint64), np.full(size, UNSEEN), np.zeros(size, np.int32)
         cdef uint64_t[::1] chunks = arrays[0], keys = arrays[1]
         cdef double[::1] scores = arrays[2]
+        cdef int32_t[::1] lengths = arrays[3]
         cdef vector[double] best
         cdef vector[size_t] last_steps
         cdef const Step* step
@@ -159,7 +160,7 @@ cdef class Grid:
                 for place in range(self.source_offsets[pair + 1] - 1, first - 1, -1):
                     step = &self.steps[last_steps[cell]]
                     chunks[place], keys[place] = step.chunk, link_key(step.chunk, self.source[place])
-                    scores[place], cell = best[cell] - best[step.before], step.before
+                    scores[place], lengths[place], cell = best[cell] - best[step.before], step.length, step.before
         return arrays
 
 

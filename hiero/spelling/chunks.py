@@ -22,12 +22,13 @@ _LONGEST_CHUNK = 16
 
 
 class Chunks(NamedTuple):
-    """The first four have an entry for each source token of each pair."""
+    """All but the last have an entry for each source token of each pair."""
 
     tokens: NDArray[np.int32]  # -1 for one that training lacks
     chunks: Keys
     links: Keys  # of the token together with its chunk
     scores: NDArray[np.float64]  # log10 probability of the chunk, given the token alone
+    lengths: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,31 @@ from hiero.features import KBestFeature, TrainingData
 from hiero.forest.candidates import Candidates
 from hiero.lm.model import LanguageModel
 from hiero.spelling._sentences import score_rows
-from hiero.spelling.chunks import Chunker, Keys, numbers_of
+from hiero.spelling.chunks import Chunker, Chunks, Keys, numbers_of
 from hiero.store import Parts
-from hiero.text.corpus import Corpus
+from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.vocabulary import Vocabulary
+
+
+class Inventory(NamedTuple):
+    """The links that a search may use, in the order of their source tokens, and then the likeliest first."""
+
+    words: NDArray[np.int32]  # of the models
+    tokens: NDArray[np.int32]
+    chunks: list[str]  # their tokens, with a space after each
+    scores: NDArray[np.float64]  # log10 probability of the chunk, given the token alone
+
+    @classmethod
+    def of(cls, cut: Chunks, words: NDArray[np.int32], target: Corpus) -> Self:
+        places = np.unique(words, return_index=True)[1]
+        places = places[cut.links[places] != 0]  # of pairs that could not be cut
+        places = places[np.lexsort((-cut.scores[places], cut.tokens[places]))]
+        pairs, given = np.searchsorted(cut.offsets, places, "right") - 1, offsets_of(cut.lengths.astype(np.int64))
+        starts = target.offsets[pairs] + given[places] - given[cut.offsets[pairs]]
+        spans = zip(starts.tolist(), (starts + cut.lengths[places]).tolist(), strict=True)
+        tokens = [f"{token} " for token in target.vocabulary]
+        chunks = ["".join(tokens[word] for word in target.words[start:end]) for start, end in spans]
+        return cls(words[places], cut.tokens[places], chunks, cut.scores[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +54,8 @@ class JointNGrams(KBestFeature):
     chunker: Chunker
     links: Keys  # sorted; the models' word for one is its place, from 1
     models: tuple[LanguageModel, ...]  # forwards and backwards
+    inventory: Inventory
+    searches: bool = False  # in place of the decoder, for speed
 
     @classmethod
     def train(cls, data: TrainingData, order: int = 7) -> Self:
@@ -46,17 +69,18 @@ class JointNGrams(KBestFeature):
             Corpus(vocabulary, words, cut.offsets),
             Corpus(vocabulary, words[::-1].copy(), len(words) - cut.offsets[::-1]),
         )
-        return cls(chunker, links, tuple(LanguageModel.from_tables(estimate(text, order, threads=1)) for text in texts))
+        models = tuple(LanguageModel.from_tables(estimate(text, order, threads=1)) for text in texts)
+        return cls(chunker, links, models, Inventory.of(cut, words, data.pairs.target))
 
     def values(self, candidates: Candidates, /) -> NDArray[np.floating]:
         cut, shape = self.chunker.cut_candidates(candidates), (len(candidates), len(candidates.source))
         rows = numbers_of(cut.links, self.links).reshape(shape)
-        ways = zip(self.models, self._word_numbers, (rows, rows[:, ::-1]), strict=True)
+        ways = zip(self.models, self.word_numbers, (rows, rows[:, ::-1]), strict=True)
         scores = [score_rows(model, numbers[words]) for model, numbers, words in ways]
         return np.column_stack([*scores, cut.scores.reshape(shape).sum(axis=1)])
 
     @cached_property
-    def _word_numbers(self) -> list[NDArray[np.int32]]:
+    def word_numbers(self) -> list[NDArray[np.int32]]:
         return [model.word_numbers(_words(self.links)) for model in self.models]
 
     def to_parts(self) -> Parts:
@@ -64,12 +88,15 @@ class JointNGrams(KBestFeature):
             "chunker": self.chunker.to_parts(),
             "links": self.links,
             "models": [each.to_parts() for each in self.models],
+            "inventory": self.inventory._asdict(),
+            "searches": self.searches,
         }
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         forwards, backwards = map(LanguageModel.from_parts, parts["models"])
-        return cls(Chunker.from_parts(parts["chunker"]), parts["links"], (forwards, backwards))
+        chunker, inventory = Chunker.from_parts(parts["chunker"]), Inventory(**parts["inventory"])
+        return cls(chunker, parts["links"], (forwards, backwards), inventory, parts["searches"])
 
 
 def _words(links: Keys) -> Vocabulary:

@@ -1,8 +1,9 @@
 """K-best features that look whole words up. Only the words' hashes are kept."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,8 +13,10 @@ from hiero.features import KBestFeature, TrainingData
 from hiero.forest.candidates import Candidates
 from hiero.spelling.chunks import Keys, numbers_of
 from hiero.text.corpus import Corpus
+from hiero.weights import Weights
 
 Floats = NDArray[np.float64]
+Key = TypeVar("Key", int, Keys)
 
 _LEAST_SHARE = 1e-4  # of an answer that a known word never had
 _BIGRAM_PRIOR = 0.1  # added to a bigram's count and to its expected count
@@ -54,6 +57,7 @@ class KnownWords(KBestFeature):
     bigrams: Keys  # of answers
     bigram_counts: Floats
     total: float
+    across_lines: bool = False  # whether lines of one word each are neighbours
 
     @classmethod
     def train(
@@ -62,16 +66,32 @@ class KnownWords(KBestFeature):
         source: Corpus | None = None,
         target: Corpus | None = None,
         counts: ArrayLike | None = None,
+        across_lines: bool = False,
     ) -> Self:
-        """The options are the pairs as the user gave them, in order and with all repeats.
+        """The first options are the pairs as the user gave them, in order and with all repeats.
 
         Of those, it learns only the words that `data` has.
         """
-        given = (data.pairs.source, data.pairs.target) if source is None or target is None else (source, target)
-        words, answers = map(_keys_of, given)
-        kept = np.isin(words, _keys_of(data.pairs.source)) & (given[1].lengths > 0)
+        if not isinstance(across_lines, bool):
+            raise cls.error(f"needs true or false for across_lines, not {across_lines}")
+        if source is None or target is None:
+            return cls.counted(data.pairs.source, data.pairs.target, counts, is_in_order=False)
+        return cls.counted(source, target, counts, data.pairs.source, across_lines=across_lines)
+
+    @classmethod
+    def counted(
+        cls,
+        source: Corpus,
+        target: Corpus,
+        counts: ArrayLike | None = None,
+        only: Corpus | None = None,
+        is_in_order: bool = True,
+        across_lines: bool = False,
+    ) -> Self:
+        words, answers = _keys_of(source), _keys_of(target)
+        kept = (target.lengths > 0) & (only is None or np.isin(words, _keys_of(only)))
         weights = np.ones(len(words)) if counts is None else np.asarray(counts, np.float64)
-        is_running = source is not None and len(np.unique(words)) < _MOST_DISTINCT_SHARE * len(words)
+        is_running = is_in_order and len(np.unique(words)) < _MOST_DISTINCT_SHARE * len(words)
         follows = kept[:-1] & kept[1:] & is_running
         bigrams = _tally(_joined(answers[:-1], answers[1:])[follows], np.ones(np.count_nonzero(follows)))
         words, answers, weights = words[kept], answers[kept], weights[kept]
@@ -85,30 +105,39 @@ class KnownWords(KBestFeature):
         usual = answers[order][np.unique(words[order], return_index=True)[1]]
         keys = {f"{name}s": keys for name, (keys, _) in tallies.items()}
         totals = {f"{name}_counts": sums for name, (_, sums) in tallies.items()}
-        return cls(**keys, **totals, usual_answers=usual, total=float(len(words)))
+        return cls(**keys, **totals, usual_answers=usual, total=float(len(words)), across_lines=across_lines)
 
     def values(self, candidates: Candidates, /) -> Floats:
-        values, word = np.zeros((len(candidates), len(self.names))), _keys([" ".join(candidates.source)])
-        if seen := _counts(word, self.words, self.word_counts)[0]:
-            answers = _keys(candidates.texts)
-            shares = _counts(_joined(word, answers), self.pairs, self.pair_counts) / seen
-            values[:, 0] = np.log10(np.maximum(shares, _LEAST_SHARE))
-            before, after = (self._usual_answer(tokens) for tokens in candidates.neighbours)
-            values[:, 1] = (shares > 0) * (self._association(before, answers) + self._association(answers, after))
-        return values
+        before, after = map(" ".join, candidates.neighbours)
+        return np.array(self._rows(" ".join(candidates.source), candidates.texts, before, after))
 
-    def _usual_answer(self, tokens: Sequence[str]) -> Keys:
-        """For a word that training lacks, a key that is no answer's."""
-        number = numbers_of(_keys([" ".join(tokens)]), self.words)
-        return np.where(number, self.usual_answers[number - 1], np.uint64(0))
+    def best(self, word: str, answers: Sequence[str], before: str, after: str, weights: Weights) -> int:
+        """The place of the likeliest answer, or of the first such. All are tokens with spaces between them."""
+        own, beside = (weights[name] for name in self.weights)
+        scores = [own * share + beside * fit for share, fit in self._rows(word, answers, before, after)]
+        return scores.index(max(scores))
 
-    def _association(self, first: Keys, second: Keys) -> Floats:
+    def _rows(self, word: str, answers: Sequence[str], before: str, after: str) -> list[tuple[float, float]]:
+        if not (seen := _count(key := _key(word), self.words, self.word_counts)):
+            return [(0.0, 0.0)] * len(answers)
+        left, right, rows = self._usual_answer(before), self._usual_answer(after), []
+        for answer in map(_key, answers):
+            share = _count(_joined(key, answer), self.pairs, self.pair_counts) / seen
+            fit = share and self._association(left, answer) + self._association(answer, right)
+            rows.append((math.log10(max(share, _LEAST_SHARE)), fit))
+        return rows
+
+    def _usual_answer(self, word: str) -> int | None:
+        place = _place(_key(word), self.words)
+        return None if place is None else int(self.usual_answers[place])
+
+    def _association(self, first: int | None, second: int | None) -> float:
         """Pointwise mutual information, smoothed."""
-        if not len(self.bigrams):
-            return np.zeros(1)
-        one, other = (_counts(answers, self.answers, self.answer_counts) for answers in (first, second))
-        together = _counts(_joined(first, second), self.bigrams, self.bigram_counts)
-        return np.log10((together + _BIGRAM_PRIOR) / (one * other / self.total + _BIGRAM_PRIOR))
+        if first is None or second is None or not len(self.bigrams):
+            return 0.0
+        expected = math.prod(_count(each, self.answers, self.answer_counts) for each in (first, second)) / self.total
+        together = _count(_joined(first, second), self.bigrams, self.bigram_counts)
+        return math.log10((together + _BIGRAM_PRIOR) / (expected + _BIGRAM_PRIOR))
 
 
 class WordList(KBestFeature):
@@ -133,7 +162,19 @@ class WordList(KBestFeature):
         return cls(words=keys, counts=sums / sums.min(initial=np.inf))
 
     def values(self, candidates: Candidates, /) -> Floats:
-        counts = _counts(_keys(candidates.texts), self.words, self.counts)
+        return self._values(_counts(_keys(candidates.texts), self.words, self.counts))
+
+    @staticmethod
+    def merged(lists: Sequence["WordList"], weights: Weights) -> tuple[Keys, Floats]:
+        """All their words, sorted, and what each adds to a score."""
+        scores = [each._values(each.counts) @ [weights[name] for name in each.weights] for each in lists]
+        if len(lists) == 1:
+            return lists[0].words, scores[0]
+        words = np.concatenate([np.zeros(0, np.uint64), *(each.words for each in lists)])
+        return _tally(words, np.concatenate([np.zeros(0), *scores]))
+
+    @staticmethod
+    def _values(counts: Floats) -> Floats:
         return np.column_stack([counts > 0, np.log10(np.maximum(counts, 1))])
 
 
@@ -148,8 +189,12 @@ class TrainingWords(WordList):
     }
 
 
+def _key(text: str) -> int:
+    return xxh3_64_intdigest(text.encode())
+
+
 def _keys(texts: Iterable[str]) -> Keys:
-    return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), np.uint64)
+    return np.fromiter(map(_key, texts), np.uint64)
 
 
 def _keys_of(corpus: Corpus) -> Keys:
@@ -157,14 +202,24 @@ def _keys_of(corpus: Corpus) -> Keys:
     return _keys(" ".join(tokens[start:end]) for start, end in pairwise(corpus.offsets.tolist()))
 
 
-def _joined(first: Keys, second: Keys) -> Keys:
+def _joined(first: Key, second: Key) -> Key:
     """Both are hashes already, so any odd factor will tell their order."""
-    return first * np.uint64(3) + second
+    return (3 * first + second) & (2**64 - 1)  # type: ignore[return-value]
 
 
 def _tally(keys: Keys, weights: Floats) -> tuple[Keys, Floats]:
     distinct, numbers = np.unique(keys, return_inverse=True)
     return distinct, np.bincount(numbers, weights, len(distinct)).astype(np.float64)
+
+
+def _place(key: int, known: Keys) -> int | None:
+    place = int(known.searchsorted(np.uint64(key)))
+    return place if place < len(known) and known.item(place) == key else None
+
+
+def _count(key: int, known: Keys, counts: Floats) -> float:
+    place = _place(key, known)
+    return 0.0 if place is None else counts.item(place)
 
 
 def _counts(keys: Keys, known: Keys, counts: Floats) -> Floats:

@@ -80,9 +80,7 @@ class Characters(Tokenizer):
         return [piece.token for piece in self.prepare(word).pieces]
 
     def join(self, tokens: Sequence[str]) -> str:
-        return "".join(
-            gap + spelling for gap, spelling in self.write([Word(token, None) for token in tokens], Prepared([]))
-        )
+        return _composed("".join([_SPELLINGS.get(token) or with_spaces(token) for token in tokens]))
 
     def prepare(self, line: str) -> Prepared:
         pieces: list[Piece] = []

@@ -27,14 +27,16 @@ class Alternative(NamedTuple):
 class Variants:
     """A line's translation, and others that share its searches."""
 
-    def __init__(self, lines: LineTranslator, chooser: Chooser, line: str, count: int) -> None:
+    def __init__(
+        self, lines: LineTranslator, chooser: Chooser, line: str, count: int, preferred: str | None = None
+    ) -> None:
         self._lines, self._line, self._count = lines, line, count
         self._tries = math.ceil(_SPARE_SHARE * count) + 1
         listed = max(self._tries, _LEAST_LISTED)
         needed = chain(repeat(count, _MOST_WIDER_SEARCHES), repeat(0))
         self._method = Method(lambda *task, **more: chooser.decode(*task, **more).among(listed, next(needed)), found={})
         self.trace = Trace()
-        self.text = lines.translate(line, self._method._replace(trace=self.trace))
+        self.text = lines.translate(line, self._method._replace(trace=self.trace, preferred=preferred))
 
     def best(self, trust: float) -> list[Alternative]:
         """The given one, and then the rest by their probabilities. `trust` is that of whatever was recalled."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from hiero.decoder import Decoder
 from hiero.extract.index import Index
@@ -24,6 +25,10 @@ from hiero.translator.line import LineTranslator
 from hiero.translator.memory import Memory
 from hiero.translator.model import TrainedModel
 from hiero.translator.rules import AddedRules, UserRules, taught_words, with_sources
+
+if TYPE_CHECKING:
+    from hiero.translator.running_text import RunningText
+    from hiero.translator.speller import Speller
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,10 +73,28 @@ class Assembly:
 
     @cached_property
     def chooser(self) -> Chooser:
+        if self.speller:
+            return self.speller.chooser
         if not (counterparts := self.model.known_counterparts):
             return Chooser(self.selector, taught=self._taught)
         model, taught = self.model, taught_words(self.edits.pairs, self.user_rules)
         return Chooser(self.selector, Needs(counterparts, lambda: model.known_negation, taught), self._taught)
+
+    @cached_property
+    def speller(self) -> "Speller | None":
+        if not self.model.source.tokenizer.spells:
+            return None
+        from hiero.translator.speller import Speller
+
+        return Speller.of(self.lines, self.selector, self.model.memory)
+
+    @cached_property
+    def running_text(self) -> "RunningText | None":
+        if not self.model.source.tokenizer.spells:
+            return None
+        from hiero.translator.running_text import RunningText
+
+        return RunningText.of(self.lines, self.selector, self.lines.memory.training)
 
     @cached_property
     def assessor(self) -> Assessor:

@@ -19,7 +19,7 @@ class Haste(NamedTuple):
 _FOR_WORDS = Haste(
     3, 4, {"max_gaps": 1, "max_symbols": 4, "max_targets": 5, "gap_targets": 1, "sample": 40, "gap_sample": 8}, 0.05
 )
-_FOR_LETTERS = Haste(5, 6, {"max_targets": 10, "sample": 50}, 0.0)
+_FOR_LETTERS = Haste(6, 6, {"max_targets": 10, "sample": 50}, 0.0)
 
 
 def hurried(model: TrainedModel) -> TrainedModel:
@@ -27,7 +27,12 @@ def hurried(model: TrainedModel) -> TrainedModel:
     index = model.index and _with_fewer_rules(model.index, haste)
     sources = [index if index and rules is model.index else rules for rules in model.decoder.grammars]
     decoder = model.decoder.with_grammars(sources, {}, pop_limit=min(model.decoder.settings.pop_limit, haste.pop_limit))
-    return replace(model, decoder=decoder, selector=model.selector.hurried(haste.list_length), index=index)
+    selector = model.selector.hurried(haste.list_length)
+    if model.source.tokenizer.spells and model.target.tokenizer.spells:
+        from hiero.translator.speller import with_beam_search
+
+        selector = with_beam_search(selector)
+    return replace(model, decoder=decoder, selector=selector, index=index)
 
 
 def _with_fewer_rules(index: Index, haste: Haste) -> Index:

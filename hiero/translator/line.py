@@ -1,6 +1,6 @@
 """Translating one line: cutting it into sentences, recalling or searching each, and restoring the text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -114,7 +114,9 @@ class LineTranslator:
         return text and indent + text + line.tail * self._keeps_layout
 
     def _recalled(self, pieces: list[Piece], method: Method, places: list[tuple[int, int]], start: int) -> str | None:
-        known = self.memory.recall(spelt(pieces), pieces) if method.recalls else ()
+        known: Iterable[Recalled] = self.memory.recall(spelt(pieces), pieces) if method.recalls else ()
+        if method.preferred:
+            known = sorted(known, key=lambda each: each.text != method.preferred)
         if not (recalled := next((each for each in known if self._may_give(pieces, each)), None)):
             return None
         if method.trace:

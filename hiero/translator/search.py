@@ -38,6 +38,7 @@ class Method(NamedTuple):
     trace: Trace | None = None
     found: dict[object, dict[range, Iterator[Found]]] | None = None  # each run's translations, kept for reuse
     written: dict[object, str] | None = None  # so that alternatives restore each sentence's translation once
+    preferred: str | None = None  # among the line's translations in training
 
 
 @dataclass(frozen=True)

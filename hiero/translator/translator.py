@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import repeat
 from os import PathLike
 from typing import Any, Self, TypeVar
 
@@ -16,7 +17,7 @@ from hiero.extract.index import Index
 from hiero.forest.forest import Forest
 from hiero.grammar.reader import read_grammar
 from hiero.grammar.rule import Rule
-from hiero.parallel import ordered_map
+from hiero.parallel import ordered_map, thread_count
 from hiero.rerank.reranker import Reranker
 from hiero.selection import Selector
 from hiero.store import Parts
@@ -75,11 +76,20 @@ class Translator:
 
     def translate(self, line: str, trace: Trace | None = None) -> str:
         """`trace` is filled in with how the translation came about."""
-        return self.lines.translate(line, Method(self._assembly.chooser.decode, trace=trace))
+        return self._translate(line, None, trace)
+
+    def _translate(self, line: str, preferred: str | None, trace: Trace | None = None) -> str:
+        assembly = self._assembly
+        if assembly.speller and trace is None and (text := assembly.speller.translate(line, preferred)) is not None:
+            return text
+        return assembly.lines.translate(line, Method(assembly.chooser.decode, trace=trace, preferred=preferred))
 
     def translate_all(self, lines: Iterable[str], threads: int | None = None) -> Iterator[str]:
-        """Yield each line's translation, in order, as soon as it is ready."""
-        return _each_line(self.translate, lines, threads)
+        """Yield each line's translation, in order, as soon as it is ready.
+
+        To a model of characters that learned from running text, lines of one word each are neighbours.
+        """
+        return self._each_line(self._translate, lines, threads)
 
     def alternatives(self, line: str, count: int) -> list[str]:
         """The translation, and then up to `count` others that keep the same guarantees."""
@@ -89,9 +99,12 @@ class Translator:
 
     def result(self, line: str, nbest: int = 0) -> Result:
         """The translation with its confidence and its unknown and dropped words, and up to `nbest` scored versions."""
+        return self._result(line, None, nbest)
+
+    def _result(self, line: str, preferred: str | None, nbest: int) -> Result:
         if not 0 <= nbest <= MOST_ALTERNATIVES:
             raise HieroError(f"nbest must be from 0 to {MOST_ALTERNATIVES}, not {nbest}")
-        variants = Variants(self.lines, self._assembly.chooser, line, nbest)
+        variants = Variants(self.lines, self._assembly.chooser, line, nbest, preferred)
         trust = math.prod(map(trust_in, variants.trace.sentences))
         return self._assembly.assessor.result(
             line, variants.text, variants.trace, variants.best(trust) if nbest else ()
@@ -99,7 +112,23 @@ class Translator:
 
     def results(self, lines: Iterable[str], nbest: int = 0, threads: int | None = None) -> Iterator[Result]:
         """Yield each line's `result`, in order."""
-        return _each_line(partial(self.result, nbest=nbest), lines, threads)
+        return self._each_line(partial(self._result, nbest=nbest), lines, threads)
+
+    def _each_line(
+        self, work: Callable[[str, str | None], Output], lines: Iterable[str], threads: int | None
+    ) -> Iterator[Output]:
+        refuse_string(lines, "a list of lines")
+
+        def work_on(numbered: tuple[int, tuple[str, str | None]]) -> Output:
+            try:
+                return work(*numbered[1])
+            except HieroError as error:
+                raise HieroError(f"line {numbered[0]} of the input: {error}") from error
+
+        running, threads = self._assembly.running_text, thread_count(threads)
+        tasks = running.with_answers(lines) if running else zip(lines, repeat(None))
+        # A speller is done with a word before another thread could take it.
+        return ordered_map(work_on, enumerate(tasks, 1), 1 if self._assembly.speller else threads)
 
     def translate_file(self, input: FilePath, output: FilePath, threads: int | None = None) -> None:
         """Translate a PO, XLIFF, HTML, Markdown or text file. Only its text changes."""
@@ -293,15 +322,3 @@ class Translator:
     @cached_property
     def _key(self) -> str:
         return os.urandom(16).hex()
-
-
-def _each_line(work: Callable[[str], Output], lines: Iterable[str], threads: int | None) -> Iterator[Output]:
-    refuse_string(lines, "a list of lines")
-
-    def work_on(numbered: tuple[int, str]) -> Output:
-        try:
-            return work(numbered[1])
-        except HieroError as error:
-            raise HieroError(f"line {numbered[0]} of the input: {error}") from error
-
-    return ordered_map(work_on, enumerate(lines, 1), threads)
