@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from hiero import memory, permissions, posix, verified
 from hiero.errors import HieroError, InputError
@@ -145,13 +146,18 @@ def check_array(name: str, array: object, dtype: type[np.generic], *shape: int |
     """Refuse a stored array that a kernel would read beyond. None in the shape is any length."""
     if not isinstance(array, np.ndarray):
         found = "missing"
-    elif array.dtype != dtype or array.ndim != len(shape):
-        found = f"{array.dtype} in {array.ndim} dimensions, not {np.dtype(dtype)} in {len(shape)}"
+    elif not (array.dtype.isnative and np.issubdtype(array.dtype, dtype)) or array.ndim != len(shape):
+        found = f"{array.dtype} in {array.ndim} dimensions, not {dtype.__name__} in {len(shape)}"
     elif any(wanted not in (None, length) for wanted, length in zip(shape, array.shape, strict=True)):
         found = f"of shape {array.shape}, not {shape}"
     else:
         return
     raise wrong_array(name, found)
+
+
+def narrowest(numbers: NDArray[np.integer]) -> NDArray[np.integer]:
+    """Numbers from 0 in the smallest type that holds them. Sums of them may overflow."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 def wrong_array(name: str, found: str) -> HieroError:

@@ -13,7 +13,8 @@ LENGTHS_SHAPE: tuple[int, int]
 class Points:
     def __init__(
         self,
-        rows: NDArray[np.float32],
+        rows: NDArray[np.float32 | np.int8],
+        step: float,
         lengths: NDArray[np.float32],
         final: int,
         arcs: Sequence[Arc],

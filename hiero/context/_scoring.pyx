@@ -3,13 +3,13 @@
 
 cimport cython
 from libc.math cimport M_LOG10E, expf, fabsf, logf
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, uint32_t
 from libcpp.vector cimport vector
 
 from hiero.chart.chart cimport Chart, ChartEdge, ChartNode
 from hiero.context._points cimport (
-    CUT, EDGE, LONGEST, ROLES, Point, Token, Weights, Window, add_terms, find_rows, inversion_odds, phrase_odds,
-    weights_in,
+    CUT, EDGE, LONGEST, ROLES, TEMPLATES, Point, Terms, Token, Weights, Window, add_terms, find_rows, inversion_odds,
+    phrase_odds, weights_in,
 )
 
 import numpy as np
@@ -28,14 +28,21 @@ cdef class Points:
     cdef vector[Window] windows
     cdef vector[Point] points
 
-    def __init__(self, rows, lengths, int32_t final, arcs, const int32_t[:, ::1] tokens):
-        """`tokens` has a row of word and class for each arc."""
+    def __init__(
+        self, rows, float step, const float[:, ::1] lengths, int32_t final, arcs, const int32_t[:, ::1] tokens
+    ):
+        """Rows of bytes count in steps. `tokens` has a row of word and class for each arc."""
         cdef vector[int32_t] starts = [arc.start for arc in arcs], ends = [arc.end for arc in arcs]
         cdef Token edge = Token(EDGE, EDGE), word
         cdef Window* start
         cdef Window* end
         cdef int32_t at
-        self.weights, self.arrays = weights_in(rows, lengths), (rows, lengths)
+        cdef const int8_t[:, ::1] steps = rows if rows.dtype == np.int8 else None
+        if steps is None:
+            self.weights = weights_in(rows, lengths)
+        else:
+            self.weights = Weights(NULL, steps.shape[0], <Terms*>&lengths[0, 0])
+        self.arrays = rows, lengths
         self.windows.assign(final + 1, Window(edge, edge, edge, edge, 0, 0))
         self.points.resize(final + 1)
         for at in range(<int32_t>starts.size()):
@@ -50,7 +57,10 @@ cdef class Points:
         for at in range(final + 1):
             find_rows(&self.weights, &self.windows[at], &self.points[at])
         for at in range(final + 1):
-            add_terms(&self.weights, &self.points[at])
+            if steps is None:
+                add_terms(&self.weights, &self.points[at])
+            else:
+                add_steps(steps, step, &self.points[at])
 
     def edge_features(self, Chart chart, size_t columns, vector[int] orders):
         """`orders` has 1 for a grammar of an inverted join, -1 for one of a straight join, and 0 for the others."""
@@ -90,6 +100,15 @@ cdef class Points:
 
     cdef inline int length(self, int32_t start, int32_t end) noexcept nogil:
         return max(1, min(self.windows[end].before - self.windows[start].before, <int>LONGEST))
+
+
+cdef inline void add_steps(const int8_t[:, ::1] rows, float step, Point* point) noexcept nogil:
+    cdef int i, role, total
+    for role in range(ROLES):
+        total = 0
+        for i in range(TEMPLATES):
+            total += rows[point.rows[i], role]
+        point.terms.of[role] = step * total
 
 
 cdef inline float log_probability(float odds) noexcept nogil:

@@ -37,9 +37,10 @@ class SpanModel(SpanFeature):
 
     words: Vocabulary
     tokens: NDArray[np.int32]  # a row of number and class for each word, and a last one for all other words
-    rows: NDArray[np.float32]
+    rows: NDArray[np.int8 | np.float32]  # bytes that count in steps; format 1 has the weights themselves
     lengths: NDArray[np.float32]
     block_order: bool  # whether the system has straight and inverted joins to score
+    step: float = 1.0
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -53,7 +54,8 @@ class SpanModel(SpanFeature):
 
     def check(self) -> None:
         super().check()
-        for name, dtype in (("tokens", np.int32), ("rows", np.float32), ("lengths", np.float32)):
+        row_type = np.int8 if self.rows.dtype == np.int8 else np.float32
+        for name, dtype in (("tokens", np.int32), ("rows", row_type), ("lengths", np.float32)):
             check_array(f"the span model's {name}", getattr(self, name), dtype, None, None)
         if len(self.tokens) != len(self.words) + 1 or not len(self.rows):
             raise self.error(f"has {len(self.tokens)} tokens and {len(self.rows)} rows for {len(self.words)} words")
@@ -63,7 +65,7 @@ class SpanModel(SpanFeature):
         arcs = [arc for arc in chart.lattice.arcs if arc.word is not None]
         tokens = self.tokens.take([self.words.find(arc.word or "") for arc in arcs], axis=0)
         orders = [_order_of(grammar) if self.block_order else 0 for grammar in chart.grammars]
-        points = Points(self.rows, self.lengths, chart.lattice.final, arcs, tokens)
+        points = Points(self.rows, self.step, self.lengths, chart.lattice.final, arcs, tokens)
         return points.edge_features(chart, len(self.names), orders)
 
 

@@ -34,4 +34,6 @@ def train_span_model(corpus: AlignedCorpus, block_order: bool = False, seed: int
         learner.learn(pairs[start : start + _PAIRS_AT_ONCE])
 
     words = Vocabulary(source.vocabulary[word] for word in kept.tolist())
-    return SpanModel(words, tokens[np.append(kept, -1)], learner.rows, learner.lengths, block_order)
+    step = float(abs(learner.rows).max()) / np.iinfo(np.int8).max or 1.0
+    steps = np.rint(learner.rows / step).astype(np.int8)
+    return SpanModel(words, tokens[np.append(kept, -1)], steps, learner.lengths, block_order, step)

@@ -35,6 +35,8 @@ SUITED_MODEL = "SuitedLanguageModel"
 
 _MOST_WORDS_FOR_WHOLE_GRAMMAR = 10_000  # of source text; each adds about 50 rules to the model
 _LEAST_WORDS_FOR_NETWORKS = 20_000  # of source text
+_LEAST_WORDS_FOR_PRUNING = 100_000  # of source text
+_USUAL_PRUNING = 0, 0, 0, 0, 1  # 5-grams that were seen once are a third of a model, and seldom change a translation
 # Near the mean of four tuned systems, in which two language models share the work of one.
 _STARTING_WEIGHTS = {LANGUAGE_MODEL: 0.75, CLASS_MODEL: 0.55, SUITED_MODEL: 0.25, WORD_PENALTY: -1.4}
 _SUITED_MODEL = NGramSettings(order=3)
@@ -137,6 +139,8 @@ class Models:
         run, material, threads = self.cache.run, self.material, self.threads
         label, text = f"estimate the language model{material.purpose}", material.text
         own = replace(self.system.lm, file=None)
+        if not own.prune and own.order >= len(_USUAL_PRUNING) and self.source_words >= _LEAST_WORDS_FOR_PRUNING:
+            own = replace(own, prune=_USUAL_PRUNING)
         models = {LANGUAGE_MODEL: material.lm or run(label, steps.word_model, text, own, threads=threads)}
         if (settings := self.system.class_lm).classes:
             classes = run("find word classes", steps.word_classes, material.whole_text, settings.classes)

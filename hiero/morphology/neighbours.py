@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
-from hiero.store import Parts, check_array
+from hiero.store import Parts, check_array, narrowest
 from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.vocabulary import Vocabulary
 
@@ -41,8 +41,8 @@ class Neighbours:
 
     spellings: Corpus  # one romanised spelling for each word
     ngrams: Vocabulary
-    starts: NDArray[np.int64]  # of each n-gram's words
-    words: NDArray[np.int32]
+    starts: NDArray[np.integer]  # of each n-gram's words
+    words: NDArray[np.integer]
     norms: NDArray[np.float32]  # of each word's vector of inverse document frequencies
 
     @classmethod
@@ -52,7 +52,8 @@ class Neighbours:
         owners, counts = np.repeat(np.arange(len(words), dtype=np.int32), ngrams.lengths), np.bincount(ngrams.words)
         norms = np.sqrt(np.bincount(owners, np.log1p(len(words) / counts)[ngrams.words] ** 2, len(words)))
         owners = owners[np.argsort(ngrams.words, kind="stable")]
-        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, offsets_of(counts), owners, norms.astype("f4"))
+        lists = narrowest(offsets_of(counts)), narrowest(owners)
+        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, *lists, norms.astype("f4"))
 
     def alike(self, word: str, most: int) -> list[tuple[int, float]]:
         """With a likeness from 0 to 1, the highest first: by the rare n-grams that they share, and by their order."""
@@ -98,6 +99,6 @@ class Neighbours:
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         spellings, ngrams = Corpus.from_parts(parts["spellings"]), Vocabulary.from_parts(parts["ngrams"])
-        check_array("the n-grams' starts", parts["starts"], np.int64, len(ngrams) + 1)
+        check_array("the n-grams' starts", parts["starts"], np.integer, len(ngrams) + 1)
         check_array("the words' norms", parts["norms"], np.float32, len(spellings))
         return cls(spellings, ngrams, parts["starts"], parts["words"], parts["norms"])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.align.links import AlignedCorpus
-from hiero.store import Parts, check_array
+from hiero.store import Parts, check_array, narrowest
 from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.subwords import is_continuation, is_lexical, joined
 from hiero.text.vocabulary import Vocabulary
@@ -24,7 +24,7 @@ _MOST_SENSES = 6
 class Senses:
     words: Vocabulary  # only those of letters
     counts: NDArray[np.int32]  # of each word in training
-    starts: NDArray[np.int64]  # of each word's phrases
+    starts: NDArray[np.integer]  # of each word's phrases
     phrases: Corpus
     shares: NDArray[np.float32]  # of the word's occurrences that gave each phrase
     target_counts: NDArray[np.int32]  # of each word of the phrases' vocabulary
@@ -52,7 +52,7 @@ class Senses:
         phrases = Corpus(target.vocabulary, rows[rows >= 0].astype(np.int32), offsets_of((rows >= 0).sum(axis=1)))
         starts, shares = offsets_of(np.bincount(owners, minlength=len(counts))), seen[order] / read[owners]
         target_counts = np.bincount(target.words, minlength=len(target.vocabulary)).astype(np.int32)
-        return cls(vocabulary, counts.astype(np.int32), starts, phrases, shares.astype(np.float32), target_counts)
+        return cls(vocabulary, counts.astype("i4"), narrowest(starts), phrases, shares.astype("f4"), target_counts)
 
     def count(self, word: str) -> int:
         return self.counts.item(number) if (number := self.words.find(word)) >= 0 else 0
@@ -72,7 +72,7 @@ class Senses:
     def from_parts(cls, parts: Parts) -> Self:
         words, phrases = Vocabulary.from_parts(parts["words"]), Corpus.from_parts(parts["phrases"])
         check_array("the words' counts", parts["counts"], np.int32, len(words))
-        check_array("the phrases' starts", parts["starts"], np.int64, len(words) + 1)
+        check_array("the phrases' starts", parts["starts"], np.integer, len(words) + 1)
         check_array("the phrases' shares", parts["shares"], np.float32, len(phrases))
         return cls(words, parts["counts"], parts["starts"], phrases, parts["shares"], parts["target_counts"])
 

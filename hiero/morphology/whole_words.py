@@ -15,6 +15,8 @@ from hiero.text.corpus import sentence_sums
 from hiero.text.subwords import as_whole_words
 from hiero.text.vocabulary import Vocabulary
 
+_PRUNE = 0, 0, 1  # nearly all trigrams of words that need pieces are seen once, and never again
+
 
 @dataclass(frozen=True, eq=False)
 class WholeWords(KBestFeature):
@@ -32,10 +34,10 @@ class WholeWords(KBestFeature):
 
     @classmethod
     def train(cls, data: TrainingData, order: int = 3) -> Self:
-        from hiero.lm.estimate import estimate
+        from hiero.lm.estimate import estimate_compact
 
         text = as_whole_words(data.text)
-        return cls(text.vocabulary, LanguageModel.from_tables(estimate(text, order, threads=data.threads)))
+        return cls(text.vocabulary, estimate_compact(text, order, prune=_PRUNE[:order], threads=data.threads))
 
     def values(self, candidates: Candidates, /) -> NDArray[np.float64]:
         text, source = as_whole_words(candidates.target), set(candidates.source)

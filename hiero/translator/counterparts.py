@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hiero.extract.bitext import Bitext
 from hiero.extract.index import Index
-from hiero.store import Parts
+from hiero.store import Parts, narrowest
 from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.vocabulary import Vocabulary
 
@@ -43,7 +43,7 @@ class Counterparts:
     target_words: Vocabulary
     occurrences: NDArray[np.int32]  # for each source word
     fidelities: NDArray[np.float32]
-    starts: NDArray[np.int64]  # of each source word's counterparts
+    starts: NDArray[np.integer]  # of each source word's counterparts
     targets: NDArray[np.int32]
     shares: NDArray[np.float32]
 
@@ -77,7 +77,7 @@ class Counterparts:
         fidelities = ((met_counts / (sampled + 1) - chance) / np.maximum(1 - chance, 1e-9)).clip(0)
         fidelities *= (linked_shares / _LEAST_LINKED).clip(max=1)
 
-        starts = offsets_of(np.bincount(sources[is_kept], minlength=len(counts)))
+        starts = narrowest(offsets_of(np.bincount(sources[is_kept], minlength=len(counts))))
         table = keys[is_kept].astype(np.int32), shares[is_kept].astype(np.float32)
         return cls(*words, counts.astype(np.int32), fidelities.astype(np.float32), starts, *table)
 
