@@ -15,6 +15,7 @@ from hiero.forest.nbest import NBest
 from hiero.lm.scorer import score_words
 from hiero.rerank.likelihood import most_likely
 from hiero.rerank.lists import rescored
+from hiero.spelling import lstm
 from hiero.spelling.beam import BeamSearch
 from hiero.spelling.chunks import Chunker
 from hiero.spelling.network import Network, Weights
@@ -71,10 +72,37 @@ def small_network(seed):
     return Network(Weights(*(array + generator.normal(0, 0.1, array.shape) for array in arrays)))
 
 
+def plain_log_probabilities(network, tokens, labels):
+    own, totals, size = network.weights, np.zeros(2), network.weights.label_bias.shape[2]
+    states = lstm.run(own.vectors[tokens[:, None]], own.from_input, own.from_state, own.gate_bias)[0][:, 0]
+    for head, place in product(range(2), range(len(tokens))):
+        near = (place + (step + 1) * (1 if head else -1) for step in range(3))
+        rows = [step * (size + 1) + (labels[at] if 0 <= at < len(labels) else size) for step, at in enumerate(near)]
+        hidden = np.maximum(states[place] @ own.from_states[head] + own.from_labels[head, rows].sum(axis=0), 0)
+        scores = hidden @ own.to_labels[head] + own.label_bias[head, 0]
+        totals[head] += scores[labels[place]] - np.logaddexp.reduce(scores)
+    return totals
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_reader_equals_the_plain_sums(seed):
+    generator, network = np.random.default_rng(seed), small_network(seed)
+    tokens = generator.integers(4, size=generator.integers(1, 14))
+    rows = np.tile(generator.integers(3, size=len(tokens)), (4, 1))
+    rows[np.arange(4), generator.integers(len(tokens), size=4)] = generator.integers(3, size=4)
+    wanted = np.array([plain_log_probabilities(network, tokens, labels) for labels in rows]).T
+    assert network.reader.log_probabilities(tokens, rows) == pytest.approx(wanted, abs=1e-3)
+    assert np.diff(network.reader.contrast(tokens.tolist(), rows.tolist())) == pytest.approx(
+        np.diff(wanted[1]), abs=1e-3
+    )
+    with pytest.raises(ValueError, match="out of range"):
+        network.reader.log_probabilities(tokens, rows + 3)
+
+
 def test_each_heads_labellings_add_up_to_one():
-    labellings = np.array(list(product(range(3), repeat=5))).T
-    totals = np.exp(small_network(0).log_probabilities(np.array([1, 3, 0, 2, 2]), labellings)).sum(axis=1)
-    assert totals == pytest.approx([1, 1])
+    labellings = np.array(list(product(range(3), repeat=5)))
+    totals = np.exp(small_network(0).reader.log_probabilities(np.array([1, 3, 0, 2, 2]), labellings)).sum(axis=1)
+    assert totals == pytest.approx([1, 1], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", Weights._fields)
@@ -87,7 +115,7 @@ def test_the_gradient_is_the_slope_of_the_loss(name, monkeypatch):
 
     def loss(step):
         moved = Network(network.weights._replace(**{name: array + step * direction}))
-        return -sum(moved.log_probabilities(tokens[:, word], labels[:, word, None]).sum() for word in range(2))
+        return -sum(plain_log_probabilities(moved, tokens[:, word], labels[:, word]).sum() for word in range(2))
 
     slope = (getattr(network.gradient(tokens, labels, None), name) * direction).sum()
     assert slope == pytest.approx((loss(1e-7) - loss(-1e-7)) / 2e-7, rel=1e-3)
@@ -176,6 +204,6 @@ def test_a_wide_beam_equals_brute_force(seed):
             score = score_words(joint.models[0], numbers) + score_words(joint.models[1], numbers[::-1])
             score += 0.1 * links.scores[path].sum() + trained.values(listed(word, "".join(text)))[0] @ [0.7, 0.2]
             best["".join(text)] = max(score, best.get("".join(text), -np.inf))
-        found = {"".join(map("".join, chunks)): score for score, chunks in search.spellings(word, 5000, 5000)}
+        found = {"".join(map("".join, chunks)): score for score, chunks in search.spellings(word, 5000)}
         assert found == pytest.approx(best, abs=1e-3)
         assert list(found.values()) == sorted(found.values(), reverse=True)

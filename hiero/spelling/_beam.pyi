@@ -15,8 +15,9 @@ class Beam:
         bonuses: Iterable[float],
         models: Sequence[LanguageModel],
         numbers: Sequence[Iterable[int]],
-        backward_weight: float,
         listed: NDArray[np.uint64],
         listed_bonuses: NDArray[np.float32],
     ) -> None: ...
-    def search(self, tokens: Sequence[int], width: int, margin: float, count: int) -> list[tuple[float, list[int]]]: ...
+    def search(
+        self, tokens: Sequence[int], width: int, margin: float, close: float, lists_all: bool
+    ) -> tuple[list[tuple[float, list[int]]], int]: ...

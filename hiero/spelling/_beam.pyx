@@ -105,19 +105,18 @@ cdef class Beam:
     cdef LanguageModel forward, backward
     cdef Context forward_start, backward_start
     cdef Word forward_end, backward_end
-    cdef float backward_weight
     cdef const uint64_t[::1] listed
     cdef const float[::1] listed_bonuses
     # Lists that are made when first needed, under the interpreter's lock
     cdef vector[Option] options
     cdef Table option_starts
 
-    def __init__(self, firsts, texts, bonuses, models, numbers, float backward_weight, listed, listed_bonuses):
+    def __init__(self, firsts, texts, bonuses, models, numbers, listed, listed_bonuses):
         """Each link has its chunk's tokens with a space after each, a bonus, and its number in each of the `models`.
 
-        The forward model's weight is 1. `listed` has the sorted hashes of the whole outputs that get a bonus.
+        The models count alike. `listed` has the sorted hashes of the whole outputs that get a bonus.
         """
-        self.firsts, self.texts, self.backward_weight = firsts, texts, backward_weight
+        self.firsts, self.texts = firsts, texts
         self.forward, self.backward = models
         self.listed, self.listed_bonuses = listed, listed_bonuses
         for forward, backward, bonus in zip(*numbers, bonuses):
@@ -130,10 +129,11 @@ cdef class Beam:
         self.forward_end = word_of(self.forward, self.forward.end)
         self.backward_end = word_of(self.backward, self.backward.end)
 
-    def search(self, vector[int32_t] tokens, size_t width, float margin, size_t count):
-        """Up to `count` of (score, links) with different outputs, best first.
+    def search(self, vector[int32_t] tokens, size_t width, float margin, float close, bint lists_all):
+        """(score, links) for each different output, best first; and how many score as `close` as this to the best.
 
         After each token, `width` hypotheses go on at most, and none that is `margin` or more below the best.
+        Unless it `lists_all`, only the close ones are listed.
         """
         cdef vector[Hypothesis] trellis, ranked
         cdef vector[int32_t] path = vector[int32_t](tokens.size())
@@ -141,7 +141,7 @@ cdef class Beam:
         cdef Hypothesis last
         cdef size_t first, number
         if tokens.empty():
-            return []
+            return [], 0
         for token in tokens:
             if not 0 <= token < self.firsts.shape[0] - 1:
                 raise ValueError(f"there is no token {token}")
@@ -150,15 +150,17 @@ cdef class Beam:
             last.link, last.parent = keys.size(), number
             trace(trellis, number, path)
             keys.push_back(self.key_of(path))
-            last.promise = trellis[number].score + self.backward_weight * self.backward_score(path)
+            last.promise = trellis[number].score + self.backward_score(path)
             last.promise += self.listed_bonus(keys.back())
             offer(ranked, last, trellis.size())
-        found = {}
+        found, close_ones = {}, 0
         for last in ranked:
-            if <size_t>len(found) < count and keys[last.link] not in found:
+            is_close = last.promise >= ranked[0].promise - close
+            if (is_close or lists_all) and keys[last.link] not in found:
+                close_ones += is_close
                 trace(trellis, last.parent, path)
                 found[keys[last.link]] = last.promise, path
-        return list(found.values())
+        return list(found.values()), close_ones
 
     cdef Py_ssize_t fill(
         self, vector[Hypothesis]& trellis, vector[int32_t]& tokens, size_t width, float margin

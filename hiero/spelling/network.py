@@ -5,19 +5,20 @@ A bidirectional LSTM reads the word. Two heads share it: one sees the labels bef
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.spelling import lstm
+from hiero.spelling._reader import HIDDEN_UNITS, HISTORY_LENGTH, STATE_UNITS, Reader
 from hiero.spelling.lstm import Array
 
 Numbers = NDArray[np.intp]
 
-HISTORY = 3  # labels that a head sees
 LABEL_SMOOTHING = 0.02
-_TOKEN_UNITS, _STATE_UNITS, _HIDDEN_UNITS = 48, 96, 128
+_TOKEN_UNITS = 48
 _DROPOUT = 0.25
 _FORGET_BIAS = 0.75  # so that a cell starts out remembering
 _FIRST_SCALE = 0.5  # of a matrix's random values, over the root of its number of inputs
@@ -38,9 +39,9 @@ class Weights(NamedTuple):
 
 def shapes(tokens: int, labels: int) -> list[tuple[int, ...]]:
     """Of the `Weights`."""
-    into_hidden = [(2, inputs, _HIDDEN_UNITS) for inputs in (2 * _STATE_UNITS, HISTORY * (labels + 1))]
-    to_labels = [(2, _HIDDEN_UNITS, labels), (2, 1, labels)]
-    return [(tokens, _TOKEN_UNITS), *lstm.shapes(_TOKEN_UNITS, _STATE_UNITS), *into_hidden, *to_labels]
+    into_hidden = [(2, inputs, HIDDEN_UNITS) for inputs in (2 * STATE_UNITS, HISTORY_LENGTH * (labels + 1))]
+    to_labels = [(2, HIDDEN_UNITS, labels), (2, 1, labels)]
+    return [(tokens, _TOKEN_UNITS), *lstm.shapes(_TOKEN_UNITS, STATE_UNITS), *into_hidden, *to_labels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,31 +58,19 @@ class Network:
             inputs = array.shape[1]
             array *= _FIRST_SCALE / math.sqrt(inputs) if inputs > 1 else 0
         weights = Weights(*arrays)
-        weights.gate_bias[..., _STATE_UNITS : 2 * _STATE_UNITS] = _FORGET_BIAS
+        weights.gate_bias[..., STATE_UNITS : 2 * STATE_UNITS] = _FORGET_BIAS
         return cls(weights)
 
-    def log_probabilities(self, tokens: Numbers, labels: Numbers) -> Array:
-        """For each head and each labelling of one word, the natural logarithm."""
-        own, places = self.weights, np.arange(labels.size) // labels.shape[1]
-        from_word = self._read(own.vectors[tokens[:, None]])[0][:, 0] @ own.from_states
-        sizes = len(tokens), *[own.from_labels.shape[1]] * HISTORY
-        totals = []
-        for head, history in enumerate(self._histories(labels)):
-            # Most labellings agree at most places.
-            keys = np.ravel_multi_index((places, *history.T), sizes)
-            _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
-            hidden = from_word[head, places[firsts]] + own.from_labels[head, history[firsts].T].sum(axis=0)
-            scores = np.maximum(hidden, 0) @ own.to_labels[head] + own.label_bias[head]
-            scores -= scores.max(axis=1, keepdims=True)
-            chosen = scores[rows, labels.ravel()] - np.log(np.exp(scores).sum(axis=1))[rows]
-            totals.append(chosen.reshape(labels.shape).sum(axis=0))
-        return np.array(totals)
+    @cached_property
+    def reader(self) -> Reader:
+        """Once it has learned."""
+        return Reader(self.weights)
 
     def gradient(self, tokens: Numbers, labels: Numbers, random: np.random.Generator | None) -> Weights:
         """Of the smoothed cross-entropy, summed over heads, places and words. Without `random`, no unit is dropped."""
         own, histories = self.weights, self._histories(labels)
         kept_inputs = _dropout((*tokens.shape, _TOKEN_UNITS), random)
-        read, backward = self._read(own.vectors[tokens] * kept_inputs)
+        read, backward = lstm.run(own.vectors[tokens] * kept_inputs, own.from_input, own.from_state, own.gate_bias)
         kept_states = _dropout(read.shape, random)
         states = (read * kept_states).reshape(labels.size, -1)
         hidden = states @ own.from_states
@@ -106,17 +95,16 @@ class Network:
             by_scores.sum(axis=1, keepdims=True),
         )
 
-    def _read(self, inputs: Array) -> tuple[Array, lstm.Backward]:
-        return lstm.run(inputs, self.weights.from_input, self.weights.from_state, self.weights.gate_bias)
-
     def _histories(self, labels: Numbers) -> Numbers:
         """For each head and event, its rows of `from_labels`. Past the word's end is a label of its own."""
         size, length = self.weights.label_bias.shape[2] + 1, len(labels)
-        padded = np.full((length + 2 * HISTORY, labels.shape[1]), size - 1)
-        padded[HISTORY:-HISTORY] = labels
-        distances = np.arange(1, HISTORY + 1)
-        seen = padded[np.arange(HISTORY, HISTORY + length)[:, None] + np.stack([-distances, distances])[:, None]]
-        rows: Numbers = seen.swapaxes(2, 3).reshape(2, -1, HISTORY) + size * np.arange(HISTORY)
+        padded = np.full((length + 2 * HISTORY_LENGTH, labels.shape[1]), size - 1)
+        padded[HISTORY_LENGTH:-HISTORY_LENGTH] = labels
+        distances = np.arange(1, HISTORY_LENGTH + 1)
+        seen = padded[
+            np.arange(HISTORY_LENGTH, HISTORY_LENGTH + length)[:, None] + np.stack([-distances, distances])[:, None]
+        ]
+        rows: Numbers = seen.swapaxes(2, 3).reshape(2, -1, HISTORY_LENGTH) + size * np.arange(HISTORY_LENGTH)
         return rows
 
 

@@ -14,6 +14,8 @@ from hiero.spelling.chunks import Chunker, Keys, numbers_of
 from hiero.spelling.learning import learn
 from hiero.spelling.network import Network, Weights, shapes
 from hiero.store import Parts, check_array
+from hiero.text.corpus import Corpus
+from hiero.text.vocabulary import Vocabulary
 
 # The rarest chunks share label 0: those seen once, and then as many as make up this share of the text.
 _RARE_SHARE = 0.002
@@ -70,9 +72,18 @@ class Tagger(KBestFeature):
             return np.zeros((len(candidates), len(self.names)))
         cut, length = self.chunker.cut_candidates(candidates), len(candidates.source)
         tokens = cut.tokens[:length].astype(np.intp) + 1
-        labels = numbers_of(cut.chunks, self.labels).reshape(-1, length).T
-        scores = np.mean([network.log_probabilities(tokens, labels) for network in self.networks], axis=0)
-        return np.column_stack([*scores / math.log(10), np.count_nonzero(labels == 0, axis=0)])
+        labels = numbers_of(cut.chunks, self.labels).reshape(-1, length)
+        scores = np.mean([network.reader.log_probabilities(tokens, labels) for network in self.networks], axis=0)
+        return np.column_stack([*scores / math.log(10), np.count_nonzero(labels == 0, axis=1)])
+
+    def token_number(self, token: str) -> int:
+        return self.chunker.source_tokens.find(token) + 1
+
+    def labels_of(self, chunks: Corpus) -> list[int]:
+        """Of a chunk in each sentence."""
+        sources = Corpus(Vocabulary([""]), np.zeros(len(chunks), np.int32), np.arange(len(chunks) + 1))
+        labels: list[int] = numbers_of(self.chunker.cut(sources, chunks).chunks, self.labels).tolist()
+        return labels
 
     def to_parts(self) -> Parts:
         networks = [list(network.weights) for network in self.networks]

@@ -19,7 +19,8 @@ from hiero.search.settings import SearchSettings
 from hiero.selection import Selector
 from hiero.spelling.beam import BeamSearch, Spelling
 from hiero.spelling.joint import JointNGrams
-from hiero.spelling.lexicon import KnownWords, WordList
+from hiero.spelling.lexicon import KnownWords
+from hiero.spelling.tagger import Tagger
 from hiero.text.characters import EDGES, SPACE, Characters
 from hiero.text.lattice import Lattice
 from hiero.text.prepared import Word
@@ -38,9 +39,11 @@ _REMEMBERED_LETTERS = 1 << 14
 _STEP = 0.01  # between the scores of spellings whose order is given
 
 
-def with_beam_search(selector: Selector) -> Selector:
-    features = [replace(each, searches=True) if isinstance(each, JointNGrams) else each for each in selector.features]
-    return replace(selector, features=features)
+def with_beam_search(hurried: Selector, usual: Selector) -> Selector:
+    """One of the tagger's networks stays, for close calls."""
+    features = [replace(each, searches=True) if isinstance(each, JointNGrams) else each for each in hurried.features]
+    taggers = [replace(each, networks=each.networks[:1]) for each in usual.features if isinstance(each, Tagger)]
+    return replace(hurried, features=[*features, *taggers])
 
 
 class Speller:
@@ -62,8 +65,7 @@ class Speller:
         joint = next((each for each in selector.features if isinstance(each, JointNGrams) and each.searches), None)
         if not (joint and selector.length > 1):
             return None
-        lists = [each for each in selector.features if isinstance(each, WordList)]
-        search = BeamSearch(joint, lists, selector.weights, lines.target.tokenizer.edges)
+        search = BeamSearch(joint, selector.features, selector.weights, lines.target.tokenizer.edges)
         return cls(lines, selector, search, memory) if all(edge in search.numbers for edge in EDGES) else None
 
     # Plain words
@@ -120,7 +122,7 @@ class Speller:
             texts = [" ".join(self._target.with_edges(list(chain.from_iterable(each)))) for each in answers]
             given, left, right = (" ".join(self._seen(each)) for each in (word, before, after))
             answers = [answers[self._known.best(given, texts, left, right, self._selector.weights)]]
-        chunks = answers[0] if answers else self._search.spellings(seen, self.width, 1)[0].chunks
+        chunks = answers[0] if answers else self._search.best(seen, self.width)
         if not is_folded:
             return self._target.join(list(chain.from_iterable(chunks)))
         places = [None, *range(len(word)), None]
@@ -151,10 +153,10 @@ class Speller:
 
     def spellings(self, seen: Sequence[str], width: int) -> list[Spelling]:
         """A wider search only adds to the end of the list, so that asking for more never changes the first."""
-        found = self._search.spellings(seen, self.width, self.width)
+        found = self._search.spellings(seen, self.width)
         if width > self.width:
             bar = found[0].score - _STEP
-            found += [Spelling(min(score, bar), each) for score, each in self._search.spellings(seen, width, width)]
+            found += [Spelling(min(score, bar), each) for score, each in self._search.spellings(seen, width)]
         answers = self._answers(seen)
         return [Spelling(found[0].score + _STEP * (len(answers) - at), each) for at, each in enumerate(answers)] + found
 
