@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from itertools import islice
+from pathlib import Path
 
 from measure import Bench, Usage, heading, main, row
 from synthetic import Generator
@@ -27,16 +28,23 @@ STEPS = {
 }
 
 
+def europarl(bench: Bench) -> AlignedCorpus:
+    return AlignedCorpus.read(*(bench.shared / EUROPARL / f"train.{name}.xz" for name in ("tok.fr", "tok.en", "align")))
+
+
+def write_corpus(generator: Generator, size: int, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    generator.write((folder / "train.fr", folder / "train.en"), size, seed=1)
+    generator.write((folder / "dev.fr", folder / "dev.en"), DEV_PAIRS, seed=2)
+
+
 def growth(bench: Bench) -> None:
-    files = (bench.shared / EUROPARL / f"train.{name}.xz" for name in ("tok.fr", "tok.en", "align"))
-    generator, folder = Generator(AlignedCorpus.read(*files)), bench.work / "scale"
+    generator, folder = Generator(europarl(bench)), bench.work / "scale"
     usages: dict[int, dict[str, Usage]] = {}
     heading("Synthetic pairs", "Target words", "Different words", "n-grams up to 5")
     for size in SIZES:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        generator.write((folder / "train.fr", folder / "train.en"), size, seed=1)
-        generator.write((folder / "dev.fr", folder / "dev.en"), DEV_PAIRS, seed=2)
+        write_corpus(generator, size, folder)
         usages[size] = {step: bench.run(command, folder) for step, command in STEPS.items()}
         text, header = Corpus.read(folder / "train.en"), "\n".join(islice(read_lines(folder / "lm.arpa"), 6))
         ngrams = sum(map(int, re.findall(r"=(\d+)", header)))
@@ -51,6 +59,18 @@ def growth(bench: Bench) -> None:
             if smaller:
                 ratios = used.cpu / usages[smaller][step].cpu, size * math.log(size) / (smaller * math.log(smaller))
             row(f"`{step}`", f"{size:,}", used.cpu, used.wall, used.megabytes, *ratios)
+
+
+def long_pairs(bench: Bench) -> None:
+    """The largest size again, with pairs of Europarl's own length."""
+    folder = bench.work / "scale"
+    write_corpus(Generator(europarl(bench), longest=math.inf), SIZES[-1], folder)
+    used = bench.run(STEPS["train --memory 8G"], folder)
+    first = bench.best(f"head -1 {folder}/dev.fr | hiero translate {folder}/model")
+    words, size = len(Corpus.read(folder / "train.en").words), (folder / "model" / "model.bin").stat().st_size
+    heading("Long pairs", "Target words", "`train --memory 8G`, CPU s", "Wall s", "Peak MB", "Model MB", "First line s")
+    row(f"{SIZES[-1]:,}", f"{words:,}", used.cpu, used.wall, used.megabytes, size / 1e6, first.wall)
+    shutil.rmtree(folder)
 
 
 def on_demand(bench: Bench) -> None:
@@ -86,4 +106,4 @@ def parity(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"growth": growth, "on-demand": on_demand, "parity": parity})
+    main(__doc__, {"growth": growth, "long-pairs": long_pairs, "on-demand": on_demand, "parity": parity})

@@ -1,6 +1,6 @@
 """Synthetic parallel text of any size, whose vocabulary and n-grams keep growing as those of real text do.
 
-Each pair is a short real one in which most of the rarer words, with their translations, are replaced: mostly by other
+Each pair is a real one in which most of the rarer words, with their translations, are replaced: mostly by other
 real words, and sometimes by invented ones whose ranks follow a power law without end, which gives Heaps' law.
 """
 
@@ -13,7 +13,7 @@ from hiero.experiment.steps import select_pairs
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus
 
-LONGEST = 15  # words a side in the real pairs that are used
+SHORT = 15  # the most words a side in a short pair
 COMMON_WORDS = 40  # these are never replaced
 REPLACED, INVENTED = 0.8, 0.1  # shares of the other words
 HEAPS_EXPONENT, RANK_SCALE = 0.55, 3_000
@@ -22,12 +22,13 @@ SYLLABLES = [consonant + vowel for consonant in "bdfglmnprstv" for vowel in "aei
 
 
 class Generator:
-    def __init__(self, real: AlignedCorpus) -> None:
+    def __init__(self, real: AlignedCorpus, longest: float = SHORT) -> None:
+        """From the real pairs that have at most `longest` words a side."""
         lengths = real.source.lengths, real.target.lengths
-        short = select_pairs(real, np.flatnonzero((np.maximum(*lengths) <= LONGEST) & (np.minimum(*lengths) > 0)))
-        self.sides = short.source, short.target
+        used = select_pairs(real, np.flatnonzero((np.maximum(*lengths) <= longest) & (np.minimum(*lengths) > 0)))
+        self.sides = used.source, used.target
         self.spellings = [np.array(list(side.vocabulary), object) for side in self.sides]
-        places, _ = _rare_links(short)
+        places, _ = _rare_links(used)
         # Each side's tokens, with the number of its link in place of a word that may be replaced.
         self.slots = [Corpus(side.vocabulary, np.full_like(side.words, -1), side.offsets) for side in self.sides]
         for slots, at in zip(self.slots, places, strict=True):
