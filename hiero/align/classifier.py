@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import resources
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -180,4 +179,6 @@ class _Adam:
 @cache
 def shipped() -> Classifier:
     """The weights that `benchmarks/fit_classifier.py` made."""
+    from importlib import resources  # slow to import, and not needed to translate
+
     return Classifier.from_parts(json.loads(resources.files("hiero.align").joinpath(SHIPPED_FILE).read_bytes()))

@@ -1,9 +1,23 @@
+import gc
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hiero.cli import _options, _syntax, _translator
+
+if TYPE_CHECKING:
+    from hiero.translator import Translator
+
+
+def _load(options: dict[str, Any]) -> "Translator":
+    """Modules and the model last to the end, so the collector is kept from searching them, now and at exit."""
+    gc.disable()
+    try:
+        return _translator.load_translator(**options)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @click.command("translate")
@@ -30,9 +44,9 @@ def command(
             if as_json or tags or trees:
                 flag = "--json" if as_json else "--source-tags" if tags else "--source-trees"
                 raise click.UsageError(f"{flag} is for lines of text, not for a document")
-            _translator.load_translator(**options).translate_file(input, output or STANDARD_STREAM, threads)
+            _load(options).translate_file(input, output or STANDARD_STREAM, threads)
             return
-    translator, lines = _translator.load_translator(**options), read_lines(input or STANDARD_STREAM)
+    translator, lines = _load(options), read_lines(input or STANDARD_STREAM)
     if tags or trees:
         translator, lines = translator.with_syntax(text := list(lines), tags, trees), iter(text)
     if as_json:

@@ -1,9 +1,10 @@
 """Finding the known words that are spelt most like another."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, product
+from functools import cache, cached_property
+from itertools import chain, product, starmap
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,10 @@ def _ngrams(spelling: str) -> list[str]:
     return list(dict.fromkeys(text[at : at + order] for order in _ORDERS for at in range(len(text) - order + 1)))
 
 
+def _shape(initial: str, length: int) -> int:
+    return ord(initial) << 8 | min(length, 255)
+
+
 @dataclass(frozen=True, eq=False)
 class Neighbours:
     """An inverted index of letter n-grams. Words go by their places in the list that it was made of."""
@@ -44,6 +49,7 @@ class Neighbours:
     starts: NDArray[np.integer]  # of each n-gram's words
     words: NDArray[np.integer]
     norms: NDArray[np.float32]  # of each word's vector of inverse document frequencies
+    shapes: NDArray[np.uint32]  # of each word's spelling
 
     @classmethod
     def of(cls, words: list[str]) -> Self:
@@ -53,7 +59,8 @@ class Neighbours:
         norms = np.sqrt(np.bincount(owners, np.log1p(len(words) / counts)[ngrams.words] ** 2, len(words)))
         owners = owners[np.argsort(ngrams.words, kind="stable")]
         lists = narrowest(offsets_of(counts)), narrowest(owners)
-        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, *lists, norms.astype("f4"))
+        shapes = np.array([_shape(spelling[0], len(spelling)) for spelling in spellings], np.uint32)
+        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, *lists, norms.astype("f4"), shapes)
 
     def alike(self, word: str, most: int) -> list[tuple[int, float]]:
         """With a likeness from 0 to 1, the highest first: by the rare n-grams that they share, and by their order."""
@@ -76,7 +83,7 @@ class Neighbours:
         """A swap of two letters is one edit, and the only one to the first letter, which people seldom mistype."""
         spelling = romanised(word)
         keys = product(dict.fromkeys(spelling[:2]), range(len(spelling) - 1, len(spelling) + 2))
-        lists = (self._by_initial_and_length.get(key, {}) for key in keys)
+        lists = map(self._of_shape, dict.fromkeys(starmap(_shape, keys)))
         found = (process.extract(spelling, each, scorer=OSA.distance, score_cutoff=1, limit=None) for each in lists)
         swapped = spelling[1::-1] + spelling[2:]
         return [number for other, _, number in chain(*found) if other[0] == spelling[0] or other == swapped]
@@ -85,15 +92,11 @@ class Neighbours:
         return self.spellings.vocabulary[self.spellings.words.item(number)]
 
     @cached_property
-    def _by_initial_and_length(self) -> dict[tuple[str, int], dict[int, str]]:
-        lists: dict[tuple[str, int], dict[int, str]] = {}
-        distinct = list(self.spellings.vocabulary)
-        for number, spelling in enumerate(map(distinct.__getitem__, self.spellings.words.tolist())):
-            lists.setdefault((spelling[0], len(spelling)), {})[number] = spelling
-        return lists
+    def _of_shape(self) -> Callable[[int], dict[int, str]]:
+        return cache(lambda shape: {n: self.spelling(n) for n in np.flatnonzero(self.shapes == shape).tolist()})
 
     def to_parts(self) -> Parts:
-        arrays = {"starts": self.starts, "words": self.words, "norms": self.norms}
+        arrays = {"starts": self.starts, "words": self.words, "norms": self.norms, "shapes": self.shapes}
         return {"spellings": self.spellings.to_parts(), "ngrams": self.ngrams.to_parts(), **arrays}
 
     @classmethod
@@ -101,4 +104,7 @@ class Neighbours:
         spellings, ngrams = Corpus.from_parts(parts["spellings"]), Vocabulary.from_parts(parts["ngrams"])
         check_array("the n-grams' starts", parts["starts"], np.integer, len(ngrams) + 1)
         check_array("the words' norms", parts["norms"], np.float32, len(spellings))
-        return cls(spellings, ngrams, parts["starts"], parts["words"], parts["norms"])
+        if "shapes" not in parts:  # TEMPORARY
+            parts["shapes"] = np.array([_shape(each[0][0], len(each[0])) for each in spellings], np.uint32)
+        check_array("the words' shapes", parts["shapes"], np.uint32, len(spellings))
+        return cls(spellings, ngrams, parts["starts"], parts["words"], parts["norms"], parts["shapes"])
