@@ -1,12 +1,14 @@
 """The compact forms of tables, language models, indexes and networks give what the full forms do."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
 from extract_oracle import by_sides, corpus_of, random_pairs, unpruned
 
 from hiero._core.packed import PackedTable
+from hiero.align.links import AlignedCorpus, Alignment
 from hiero.extract._counts import Counts
 from hiero.extract.index import Index
 from hiero.lm.estimate import estimate
@@ -53,6 +55,16 @@ def test_a_language_model_scores_nearly_the_same():
     compact = LanguageModel.from_parts(model.compacted().to_parts())
     for words in [*map(str.split, lines[500:]), ["a", "unknown", "b"]]:
         assert score_words(compact, words) == pytest.approx(score_words(model, words), abs=0.003 * (len(words) + 1))
+
+
+@pytest.mark.parametrize("density", [0.01, 0.1, 0.9])
+def test_an_index_gives_back_every_link(density):
+    chance, sizes = random.Random(1), [(3, 1), (2, 5), (4, 6), (5, 63), (5, 64), (5, 65), (9, 200)] * 3
+    links = [[link for link in product(range(n), range(m)) if chance.random() < density] for n, m in sizes]
+    links[-1] = [(0, 0), (0, 62), (1, 0), (1, 63), (2, 0), (2, 64), (3, 0), (3, 4), (4, 0), (4, 5)]
+    sides = (Corpus.from_lines("a " * size for size in side) for side in zip(*sizes, strict=True))
+    index = Index.build(AlignedCorpus(*sides, Alignment.from_pairs(links)), unpruned(max_span=3))
+    assert list(map(index.links, range(len(links)))) == links
 
 
 @pytest.mark.parametrize("max_span", [7, 40])

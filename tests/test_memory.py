@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from hiero import memory
-from hiero.align.links import AlignedCorpus
+from hiero.align.links import AlignedCorpus, Alignment
 from hiero.align.train import align_files
 from hiero.errors import HieroError
 from hiero.experiment.train import train
 from hiero.extract.offline import extract_grammar, extract_to_file
 from hiero.extract.settings import Settings
 from hiero.lm.arpa_writer import write_arpa
-from hiero.lm.estimate import estimate
+from hiero.lm.estimate import estimate, estimate_compact
 from hiero.text.corpus import Corpus
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -32,6 +32,7 @@ def spilled(monkeypatch):
         for name, value in {
             "memory._LEAST_SPILLED": 1,
             "memory._PIECE": 1000,
+            "text.corpus._ROWS_AT_ONCE": 50,
             "lm.estimate._ROWS_AT_ONCE": 100,
             "extract.bitext._PAIRS_AT_ONCE": 7,
             "extract.census._MOST_AT_ONCE": 2000,
@@ -99,6 +100,21 @@ def test_a_refusal_names_a_size_that_will_do(name, links, hiero, tmp_path):
     refusal = re.search(r"needs (\d+M) of memory, but the limit is 10M", hiero(*command, "10M", fails=True).stderr)
     assert not os.listdir(tmp_path)
     hiero(*command, refusal[1])
+
+
+def test_compacting_a_language_model_counts(monkeypatch):
+    monkeypatch.setattr("hiero.lm.estimate._BYTES_TO_COMPACT", 1 << 40)
+    with memory.limited_to(AMPLE), pytest.raises(HieroError, match="compacting the language model needs"):
+        estimate_compact(Corpus.read(ENGLISH))
+
+
+@pytest.mark.parametrize("count", [0, 50, 51, 400])
+def test_rows_are_chosen_in_any_order(count, links, spilled):
+    alignment, files = Alignment.read(links), spilled()
+    pairs = np.random.default_rng(count).integers(len(alignment), size=count)
+    with memory.limited_to(AMPLE):
+        assert list(alignment.select(pairs)) == [alignment[pair] for pair in pairs]
+    assert bool(files) == (count > 50)
 
 
 def test_sizes():
