@@ -27,7 +27,7 @@ from hiero.tune.settings import TuningSettings
 
 # What training takes under the default settings, as measured:
 _LEAST_BYTES = 400 << 20
-_BYTES_PER_WORD = 72
+_BYTES_PER_WORD = 45
 _LONGEST_USUAL_WORD = 8  # characters; for text without spaces
 
 
@@ -188,7 +188,7 @@ class Pipeline:
 
 
 def require_memory(inputs: Inputs) -> None:
-    """Refuse a limit that would be too small for the largest step, which is tuning: it reads all of the models."""
+    """Refuse a limit that would be too small for the largest steps, before the long ones that precede them."""
     texts = inputs.train.source, inputs.train.targets[0], inputs.monolingual
     if memory.is_limited():
         words = sum(max(line.count(" ") + 1, len(line) // _LONGEST_USUAL_WORD) for text in texts for line in text)
