@@ -9,7 +9,7 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from operator import xor
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +18,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from hiero import memory, permissions, posix, verified
+from hiero import compression, memory, permissions, posix, verified
 from hiero.errors import HieroError, InputError
 from hiero.parallel import ordered_map
 from hiero.text.files import MODEL_MAGIC, FilePath, write_bytes
@@ -39,15 +39,20 @@ _ALIGNMENT = 64
 _ARRAY = "$array"
 _SECTION = 32 << 20  # each has a digest of its own, so that threads can share the checking
 _LARGEST_SHARED = 4 << 20  # equal arrays up to this size, such as vocabularies, are written once
+# Tables of words are much of a small translator. They are compressed as long as to expand them takes about 10 ms.
+_LARGEST_COMPRESSED_MODEL = 30_000_000
+_COMPRESSED_SIZES = range(16 << 10, 2 << 20)
+_MOST_COMPRESSED_SHARE = 0.7
 _READ_SIZE = 1 << 18
 _ALWAYS_CHECKED = 16 << 20  # up to this size, checking takes a few milliseconds
 _DAMAGED = "the model is truncated or damaged; copy or build it again"
 
 
 def save(folder: FilePath, kind: str, parts: Parts) -> None:
-    check_replaceable(folder, _exact_kind(kind, parts))
+    check_replaceable(folder, exact_kind := _exact_kind(kind, parts))
+    compresses = exact_kind == TRAINED and _size(parts) <= _LARGEST_COMPRESSED_MODEL
     with write_bytes(Path(folder) / FILE_NAME, is_model=True) as stream:
-        digests, starts = [], dict[bytes | int, int]()
+        digests, places = [], dict[tuple[str, bytes | int], list[int]]()
 
         def write(data: bytes | memoryview) -> None:
             while data:
@@ -58,14 +63,25 @@ def save(folder: FilePath, kind: str, parts: Parts) -> None:
                 stream.write(part)
                 digests[-1].update(part)
 
+        def place(array: np.ndarray) -> list[int]:
+            """Write it. Return where it starts, and if it is compressed, where it ends."""
+            write(bytes(-stream.tell() % _ALIGNMENT))
+            start = stream.tell()
+            if compresses and array.nbytes in _COMPRESSED_SIZES:
+                data = compression.compress(array)
+                if len(data) < _MOST_COMPRESSED_SHARE * array.nbytes:
+                    write(data)
+                    return [start, stream.tell()]
+            for piece in memory.pieces(array):
+                write(piece)
+            return [start]
+
         def write_array(array: np.ndarray) -> Parts:
-            content = xxhash.xxh3_128_digest(array.tobytes()) if array.nbytes <= _LARGEST_SHARED else stream.tell()
-            if content not in starts:
-                write(bytes(-stream.tell() % _ALIGNMENT))
-                starts[content] = stream.tell()
-                for piece in memory.pieces(array):
-                    write(piece)
-            return {_ARRAY: [array.dtype.str, array.shape, starts[content]]}
+            is_shared = array.nbytes <= _LARGEST_SHARED
+            content = (array.dtype.str, xxhash.xxh3_128_digest(array.tobytes()) if is_shared else stream.tell())
+            if content not in places:
+                places[content] = place(array)
+            return {_ARRAY: [array.dtype.str, array.shape, *places[content]]}
 
         write(_HEADER.pack(MODEL_MAGIC, FORMAT_VERSION))
         tree = json.dumps({"kind": kind, "parts": parts}, default=write_array).encode()
@@ -73,6 +89,12 @@ def save(folder: FilePath, kind: str, parts: Parts) -> None:
         stream.write(struct.pack("<Q", reduce(xor, (digest.intdigest() for digest in digests))))
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def _size(parts: Parts) -> int:
+    sizes = []
+    json.dumps(parts, default=lambda array: sizes.append(array.nbytes))
+    return sum(sizes)
 
 
 def load(folder: FilePath, *kinds: str, private: bool = False, is_fresh: bool = False) -> tuple[str, Parts]:
@@ -94,10 +116,16 @@ def load(folder: FilePath, *kinds: str, private: bool = False, is_fresh: bool = 
             verified.check_once(stream, checksum, check)
         mapping = memory.map_file(stream, releasable=memory.is_limited())
 
+    @cache
+    def expanded(dtype: str, start: int, end: int) -> np.ndarray:
+        return compression.expand(mapping[start:end], dtype)
+
     def map_array(node: Parts) -> Any:
         if not isinstance(node.get(_ARRAY), list):
             return node
-        dtype, shape, start = node[_ARRAY]
+        dtype, shape, start, *end = node[_ARRAY]
+        if end:
+            return expanded(dtype, start, *end).reshape(shape)
         return np.frombuffer(mapping, dtype, math.prod(shape), start).reshape(shape)
 
     tree = json.loads(mapping[tree_start : -_TRAILER.size], object_hook=map_array)

@@ -58,6 +58,19 @@ def test_without_a_folder_for_records_each_load_checks(checks, tmp_path):
     assert load(tmp_path) == load(tmp_path) and len(checks) == 2
 
 
+@pytest.mark.parametrize("is_small", [False, True])
+def test_only_a_small_translator_is_compressed(is_small, tmp_path, monkeypatch):
+    if not is_small:
+        monkeypatch.setattr(store, "_LARGEST_COMPRESSED_MODEL", 1000)
+    numbers = np.arange(60_000)
+    arrays = [numbers, numbers.view(np.uint8), numbers.astype("f4").reshape(-1, 3).T, numbers % 7 > 0, numbers[:0]]
+    arrays += [np.random.default_rng(1).integers(256, size=20_000, dtype=np.uint8), numbers.reshape(2, -1)]
+    store.save(tmp_path, "decoder", {"translator": arrays})
+    for wanted, found in zip(arrays, store.load(tmp_path, "decoder")[1]["translator"], strict=True):
+        assert np.array_equal(found, wanted) and found.dtype == wanted.dtype and not found.flags.writeable
+    assert ((tmp_path / store.FILE_NAME).stat().st_size < numbers.nbytes) == is_small
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 47, 3000])
 def test_a_vocabulary_is_a_dictionary_before_and_after_storing(count):
     chance = random.Random(count)

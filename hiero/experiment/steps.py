@@ -166,6 +166,8 @@ def _lines(corpora: Sequence[Corpus]) -> list[list[str]]:
 
 
 def translate(translator: Translator, lines: Sequence[str], *, threads: int | None) -> list[str]:
+    if translator.source.tokenizer.spells:  # its lines may be neighbours, so they cannot be dealt out
+        return list(translator.translate_all(lines, threads))
     return list(spread(attrgetter("translate"), [translator], lines, threads, SENTENCES_PER_TASK))
 
 
