@@ -40,7 +40,7 @@ _ARRAY = "$array"
 _SECTION = 32 << 20  # each has a digest of its own, so that threads can share the checking
 _LARGEST_SHARED = 4 << 20  # equal arrays up to this size, such as vocabularies, are written once
 # Tables of words are much of a small translator. They are compressed as long as to expand them takes about 10 ms.
-_LARGEST_COMPRESSED_MODEL = 30_000_000
+_LARGEST_COMPRESSED_MODEL = 32 << 20
 _COMPRESSED_SIZES = range(16 << 10, 2 << 20)
 _MOST_COMPRESSED_SHARE = 0.7
 _READ_SIZE = 1 << 18
@@ -170,7 +170,7 @@ def _exact_kind(kind: str, parts: Parts) -> str:
     return kind if kind != "decoder" else TRAINED if "translator" in parts else PACKED
 
 
-def check_array(name: str, array: object, dtype: type[np.generic], *shape: int | None) -> None:
+def check_array(name: str, array: object, dtype: type, *shape: int | None) -> None:
     """Refuse a stored array that a kernel would read beyond. None in the shape is any length."""
     if not isinstance(array, np.ndarray):
         found = "missing"

@@ -33,7 +33,8 @@ def select_rows(
     def run(first: int) -> NDArray[np.int32]:
         some = slice(first, first + _ROWS_AT_ONCE)
         places = np.repeat(starts[some] - new_offsets[:-1][some], lengths[some])
-        return items[places + np.arange(new_offsets[first], new_offsets[first] + len(places))]
+        places += np.arange(new_offsets[first], new_offsets[first] + len(places))
+        return items[places]
 
     if len(rows) <= _ROWS_AT_ONCE:
         return run(0), new_offsets
