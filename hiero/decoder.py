@@ -20,6 +20,7 @@ from hiero.lm.reader import lm_from_parts, load_lm
 from hiero.parallel import ordered_map
 from hiero.reordering import features as phrase_order
 from hiero.reordering.model import ReorderingModel
+from hiero.search.ranking import Ranker
 from hiero.search.rulebook import Rulebook, RuleSource, load_sources, source_from_parts
 from hiero.search.scorers import RankedGrammar, Scorers
 from hiero.search.searching import Parse, search
@@ -206,8 +207,9 @@ class Decoder:
         sources = [source_from_parts(each) for each in parts["grammars"]]
         decoder = cls.__new__(cls)
         decoder._scorers = Scorers(map(feature_from_parts, _stored_features(parts)))
+        ranker = Ranker(Scoring(parts["weights"], models))
         rankings = {
-            source: decoder._scorers.stored_ranking(source, models, each)
+            source: decoder._scorers.stored_ranking(source, ranker, each)
             for source, each in zip(sources, parts["grammars"], strict=True)
             if isinstance(source, Grammar)
         }

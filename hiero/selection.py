@@ -1,14 +1,15 @@
 """Choosing a forest's translation: k-best features, and then the best score or the least risk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.align.aligner import Aligner
+from hiero.align.links import Link
 from hiero.errors import HieroError
 from hiero.evaluate.mbr import MinimumRisk
 from hiero.evaluate.objectives import find_metric
@@ -23,6 +24,7 @@ from hiero.rerank.lists import rescored, with_columns
 from hiero.rerank.reranker import Reranker
 from hiero.store import Parts
 from hiero.text.clean import MAX_LENGTH
+from hiero.text.files import split_tokens
 from hiero.tune.settings import TuningSettings
 from hiero.weights import Weights, check_weights
 
@@ -30,23 +32,26 @@ if TYPE_CHECKING:
     from hiero.decoder import Decoder, Sentence
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Selection:
     """Distinct translations: the chosen one, and then the others by their scores."""
 
-    candidates: Candidates  # with the k-best features' values, and the scores that they led to
+    words: list[str]  # the chosen tokens
+    links: list[Link]  # the chosen derivation's, from input places to output words
+    size: int
+    listing: Callable[[], Candidates]  # most callers want no more than the chosen one
     mbr: MinimumRisk
-    weights: Weights  # what was added to the decoder's to give those scores
+    weights: Weights  # what was added to the decoder's to give the scores
 
     @property
     def text(self) -> str:
         """The chosen tokens, joined by spaces."""
-        return self.candidates.texts[0]
+        return " ".join(self.words)
 
-    @property
-    def links(self) -> list[tuple[int, int]]:
-        """The chosen derivation's, from input places to output words."""
-        return list(self.candidates.alignment[0])
+    @cached_property
+    def candidates(self) -> Candidates:
+        """With the k-best features' values, and the scores that they led to."""
+        return self.listing()
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
@@ -125,16 +130,20 @@ class Selector:
         """
         if not forest:
             raise HieroError("there is no translation to choose from")
-        return self.select_among(self._candidates(forest, max(self.length, least), source, neighbours))
+        listing = partial(self._candidates, forest, length := max(self.length, least), source, neighbours)
+        return self.select_among(listing()) if length > 1 else Selection(*forest.best_words(), 1, listing, self.mbr, {})
 
     def select_among(self, candidates: Candidates) -> Selection:
         """From a list that is in the decoder's order, and not empty."""
         candidates, weights = self._scored(candidates)
-        if len(candidates) == 1:
-            return Selection(candidates, self.mbr, weights)
-        chosen = self._position(candidates.nbest)
-        order = np.argsort(-candidates.nbest.scores, kind="stable")
-        return Selection(candidates.take([chosen, *order[order != chosen].tolist()]), self.mbr, weights)
+        chosen = self._position(candidates.nbest) if len(candidates) > 1 else 0
+
+        def listing() -> Candidates:
+            order = np.argsort(-candidates.nbest.scores, kind="stable")
+            return candidates.take([chosen, *order[order != chosen].tolist()])
+
+        words, links = split_tokens(candidates.texts[chosen]), candidates.alignment[chosen]
+        return Selection(words, links, len(candidates), listing, self.mbr, weights)
 
     def describe(self, candidates: Candidates) -> NBest:
         """The list with the features' values too, in the same order and with the same scores."""
@@ -188,6 +197,8 @@ class Selector:
         self, forest: Forest, count: int, source: Sequence[str] | None, neighbours: Neighbours = NO_NEIGHBOURS
     ) -> Candidates:
         candidates = forest.candidates(count)
+        if source in (None, candidates.source) and neighbours == NO_NEIGHBOURS:
+            return candidates
         return replace(candidates, source=candidates.source if source is None else source, neighbours=neighbours)
 
     def _scored(self, candidates: Candidates) -> tuple[Candidates, Weights]:
@@ -197,10 +208,11 @@ class Selector:
 
     def _position(self, nbest: NBest) -> int:
         """In a list that is in the decoder's order."""
-        order = np.argsort(-nbest.scores[: self.length], kind="stable")
+        scores = nbest.scores[: self.length]
         if not self.mbr.kbest:
-            return int(order[0])
-        ranked = NBest([nbest.texts[row] for row in order.tolist()], [], nbest.features[order, :0], nbest.scores[order])
+            return int(scores.argmax())
+        order = (-scores).argsort(kind="stable")
+        ranked = NBest([nbest.texts[row] for row in order.tolist()], [], nbest.features[:0], scores[order])
         return int(order[minimum_risk(ranked, self.mbr.scale, self.mbr.metric)])
 
     def to_parts(self) -> Parts:

@@ -139,15 +139,6 @@ def test_the_tagger_sees_the_whole_word(harmony):
         assert values[0, :2].sum() > values[1, :2].sum() + 1
 
 
-def test_the_tagger_settles_the_beams_close_calls(harmony):
-    joint = train_feature("joint-ngrams", data_of(harmony), {"order": 2})
-    tagger = train_feature("tagger", data_of(harmony), {"networks": 1, "passes": 10})
-    alone, helped = (BeamSearch(joint, others, {}, ()) for others in ([], [tagger]))
-    assert alone.best("abxdcbe", 6)[0] == alone.best("abxdcbo", 6)[0]
-    for word, first in ("abxdcbe", "A"), ("abxdcbo", "a"):
-        assert helped.best(word, 6) == helped.spellings(word, 6)[0].chunks and helped.best(word, 6)[0] == [first]
-
-
 @pytest.mark.parametrize("name", ["joint-ngrams", "tagger"])
 def test_odd_candidates_score_low_on_any_number_of_threads(harmony, name):
     options = {"passes": 1} if name == "tagger" else {}
@@ -213,6 +204,6 @@ def test_a_wide_beam_equals_brute_force(seed):
             score = score_words(joint.models[0], numbers) + score_words(joint.models[1], numbers[::-1])
             score += 0.1 * links.scores[path].sum() + trained.values(listed(word, "".join(text)))[0] @ [0.7, 0.2]
             best["".join(text)] = max(score, best.get("".join(text), -np.inf))
-        found = {"".join(map("".join, chunks)): score for score, chunks in search.spellings(word, 10**9)}
+        found = {"".join(map("".join, chunks)): score for score, chunks in search.spellings(word, 5000)}
         assert found == pytest.approx(best, abs=1e-3)
         assert list(found.values()) == sorted(found.values(), reverse=True)

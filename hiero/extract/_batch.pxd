@@ -1,9 +1,11 @@
 # Rules that are counted but not yet scored. The rules of a source side follow one another.
 
+cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
+from hiero._core.scan cimport Text
 from hiero.extract._text cimport MAX_GAPS
 
 cdef struct SourceSide:
@@ -38,6 +40,7 @@ cdef struct Labelling:
     float score  # log10 of its share of its rule's instances
 
 
+@cython.final
 cdef class Batch:
     cdef vector[SourceSide] sources
     cdef vector[CountedRule] rules
@@ -50,4 +53,7 @@ cdef class Batch:
     cdef vector[int32_t] counts
 
     cdef void clear(self) noexcept nogil
-    cdef int copy_from(self, Batch other, size_t first_source, size_t end_source, uint64_t edges) except -1 nogil
+
+    cdef inline Text links_of(self, const CountedRule* rule) noexcept nogil:
+        cdef const char* start = self.links.data() + rule.links_start
+        return Text(start, start + rule.links_size)

@@ -7,10 +7,11 @@ from hiero._core.arrays cimport prefetch
 from hiero.extract._batch cimport CountedRule, SourceSide
 from hiero.extract._describing cimport add_labellings, describe, prefetch_scores, write_links
 from hiero.extract._placing cimport place_leading
-from hiero.extract._text cimport GAP, edge_bit, end_of, limits_of, most_edge_gaps, view_text
+from hiero.extract._text cimport GAP, edge_bit, end_of, limits_of, most_edge_gaps, score_address, view_text
 
 cdef enum:
-    AHEAD = 6  # occurrences between one prefetch and the next, which depends on it
+    EDGE_REACH = 5  # words that a gap at an edge usually has at most
+    BLOCK = 32  # occurrences whose memory is fetched together
 
 
 @cython.final
@@ -31,6 +32,7 @@ cdef class Collector:
         """Add to the batch the rules of the core with each of the set of `edges`."""
         cdef int spare = min(self.limits.max_gaps - core.gaps, self.limits.max_symbols - core.length)
         cdef int leading, trailing
+        prefetch_around(self, occurrences, 0)
         for leading in range(min(spare, most_edge_gaps(&self.limits)) + 1):
             for trailing in range(min(spare - leading, most_edge_gaps(&self.limits)) + 1):
                 if edges & edge_bit(leading, trailing):
@@ -46,25 +48,41 @@ cdef class Collector:
     ) except -1 nogil:
         cdef size_t i
         cdef int place
-        cdef const Occurrence* later
-        cdef const AlignedText* text
         self.pattern.length, self.pattern.gaps = leading + core.length + trailing, leading + core.gaps + trailing
         for place in range(-leading, core.length + trailing):
             self.pattern.symbols[leading + place] = core.symbols[place] if 0 <= place < core.length else GAP
         self.instances.clear()
         self.keyed.clear()
         for i in range(occurrences.size()):
-            if i + 2 * AHEAD < occurrences.size():
-                later = &occurrences[i + 2 * AHEAD]
-                text = &self.texts[later.segment]
-                prefetch(text.projections + later.start - 4 * leading)
-                prefetch(text.projections + later.start)
-                prefetch(text.projections + end_of(later[0]) - 1 + trailing)
-                later = &occurrences[i + AHEAD]
-                text = &self.texts[later.segment]
-                prefetch(text.target + text.projections[later.start].high)
+            if i and i % BLOCK == 0:
+                prefetch_around(self, occurrences, i)
             place_leading(self, occurrences[i], leading, trailing, i)
         return 0
+
+
+cdef void prefetch_around(Collector self, const vector[Occurrence]& occurrences, size_t first) noexcept nogil:
+    """For a block of occurrences: their links, and then the target words that those lead to."""
+    cdef const Occurrence* end = occurrences.const_data() + min(first + BLOCK, occurrences.size())
+    cdef const Occurrence* each = occurrences.const_data() + first
+    cdef const AlignedText* text
+    cdef int32_t linked
+    while each < end:
+        text = &self.texts[each.segment]
+        prefetch(text.projections + each.start - EDGE_REACH)
+        prefetch(text.projections + each.start)
+        prefetch(text.projections + end_of(each[0]) + EDGE_REACH)
+        each += 1
+    each = occurrences.const_data() + first
+    while each < end:
+        text = &self.texts[each.segment]
+        linked = max(text.projections[each.start].high, text.projections[end_of(each[0]) - 1].high, <int32_t>MAX_SPAN)
+        prefetch(text.target + linked - EDGE_REACH)
+        prefetch(text.target + linked + EDGE_REACH)
+        prefetch(text.linked_targets + (linked >> 3))
+        if occurrences.size() <= BLOCK:  # so few that most will stand for a rule
+            prefetch(score_address(text.source_scores, each.start))
+            prefetch(score_address(text.target_scores, linked))
+        each += 1
 
 
 cdef int count_candidates(Collector self) except -1 nogil:

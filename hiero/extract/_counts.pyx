@@ -2,9 +2,11 @@
 
 cimport cython
 
-from hiero._core.packed cimport packed_find
+from hiero._core.arrays cimport prefetch
+from hiero._core.packed cimport bucket_of, packed_find
 from hiero._core.table cimport (
     Slot,
+    hash_next,
     table_array,
     table_claim,
     table_find,
@@ -30,6 +32,12 @@ cdef class Counts:
         slot.value.integers[0] += amount
         slot.value.integers[1] += amount > 0
         return 0
+
+    cdef void foresee(self, uint64_t key) noexcept nogil:
+        if self.packed is None:
+            table_prefetch(&self.table, key)
+        else:
+            prefetch(self.packed.view.buckets + bucket_of(&self.packed.view, hash_next(0, key)))
 
     cdef int32_t total(self, uint64_t key) noexcept nogil:
         cdef int32_t place

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import final
 
 from hiero.extract.settings import Settings
@@ -5,5 +6,5 @@ from hiero.extract.settings import Settings
 @final
 class Guide:
     def __init__(
-        self, starts: list[int], ends: list[int], words: list[int], settings: Settings, max_span: int = 0
+        self, starts: Sequence[int], ends: Sequence[int], words: Sequence[int], settings: Settings, max_span: int = 0
     ) -> None: ...

@@ -7,8 +7,6 @@ from libcpp.queue cimport priority_queue
 
 from hiero.extract._text cimport GAP, Limits, edge_bit, limits_of, most_edge_gaps
 
-import numpy as np
-
 cdef enum:
     NODE_SHIFT = 16
     LEADING_SHIFT = 48
@@ -29,8 +27,10 @@ cdef class Guide:
 
     def __init__(self, starts, ends, words, settings, max_span=0):
         cdef Limits limits = limits_of(settings)
-        cdef int32_t nodes = np.max(ends, initial=0) + 1, node, arc, leading
-        self.arc_starts = np.searchsorted(starts, np.arange(nodes + 1)).tolist()
+        cdef int32_t nodes = max(ends, default=0) + 1, node, arc, leading
+        for arc, node in enumerate(starts):
+            self.arc_starts.resize(node + 1, arc)
+        self.arc_starts.resize(nodes + 1, len(starts))
         self.arc_ends, self.arc_words = ends, words
         self.max_span, self.word_width, self.edge_gaps = min(max_span, WIDEST), max_span > 0, most_edge_gaps(&limits)
         self.words_after.resize(nodes)

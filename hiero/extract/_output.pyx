@@ -1,4 +1,4 @@
-"""Scoring a batch of rules into the lines of a grammar file, or into a grammar. Features that are 0 are left out."""
+"""Scoring a batch of rules into the lines of a grammar file. Features that are 0 are left out."""
 
 cimport cython
 from libc.math cimport fabs
@@ -11,7 +11,6 @@ from hiero.extract._batch cimport Batch, CountedRule, Labelling, SourceSide
 from hiero.extract._labellings cimport Labellings, labellings_of
 from hiero.extract._scoring cimport FEATURE_COUNT, Scorer
 from hiero.extract._text cimport MAX_SPAN
-from hiero.grammar.grammar cimport GrammarBuilder
 from hiero.text.vocabulary cimport Vocabulary
 
 import numpy as np
@@ -28,78 +27,11 @@ cdef enum:
     NAME_ROOM = 24  # names are copied at this fixed size, which is faster
     LINE_ROOM = 64 + (FEATURE_COUNT + 1) * (NAME_ROOM + 20)  # for all but the symbols and the links
 
-LABEL = "X"
-
 cdef struct Name:
     char text[NAME_ROOM]
     int size
 
 cdef Labelling PLAIN  # all zeros: X everywhere, and no score
-
-
-def new_builder(features, labels=(LABEL,)):
-    """A builder that numbers the features and the labels, given in their order, as `add_rules` needs."""
-    builder = GrammarBuilder()
-    for name in labels:
-        builder.labels.add(name)
-    for name in features:
-        builder.features.add(name)
-    return builder
-
-
-def add_rules(GrammarBuilder builder, Batch batch, Scorer scorer, Vocabulary source_words, Vocabulary target_words):
-    cdef const CountedRule* rule
-    cdef const SourceSide* source = NULL
-    cdef const Labelling* labelling
-    cdef Labellings labellings
-    cdef float values[FEATURE_COUNT + 1]
-    cdef int32_t features[FEATURE_COUNT + 1]
-    cdef int32_t source_side[MAX_SPAN]
-    cdef int32_t target_side[MAX_SPAN]
-    cdef int32_t group = 0, feature, count, layout, labels_feature = builder.features.find(LABELS)
-    cdef size_t number
-    with nogil:
-        for number in range(batch.rules.size()):
-            if not scorer.score(batch, number, values):
-                continue
-            rule, labellings = &batch.rules[number], labellings_of(batch, number, &PLAIN)
-            if source != &batch.sources[rule.source]:
-                source, group = &batch.sources[rule.source], -1
-                renumber(batch.symbols.data() + source.start, source.length, source_words, builder.words, source_side)
-            count = 0
-            for feature in range(FEATURE_COUNT):
-                features[count], values[count] = feature, values[feature]
-                count += values[count] != 0
-            renumber(batch.symbols.data() + rule.start, rule.length, target_words, builder.words, target_side)
-            for labelling in labellings.first[:labellings.end - labellings.first]:
-                if group < 0 or labelling != &PLAIN:
-                    label_gaps(source_side, source.length, labelling)
-                    group = builder.add_group(labelling.labels[0], source_side, source.length)
-                features[count], values[count] = labels_feature, labelling.score
-                layout = builder.add_layout(features, count + (labelling.score != 0))
-                builder.add_rule(group, target_side, rule.length, layout, values, links_of(batch, rule))
-
-
-cdef inline void label_gaps(int32_t* source_side, int length, const Labelling* labelling) noexcept nogil:
-    cdef int gaps = 0, i
-    for i in range(length):
-        if source_side[i] < 0:
-            gaps += 1
-            source_side[i] = ~labelling.labels[gaps]
-
-
-cdef int renumber(const int32_t* symbols, int length, Vocabulary old, Vocabulary new, int32_t* out) except -1 nogil:
-    cdef int i
-    for i in range(length):
-        out[i] = symbols[i] if symbols[i] < 0 else new.find_hash(old.hash_of(symbols[i]))
-        if out[i] < 0 <= symbols[i]:
-            out[i] = new.add_text(old.text(symbols[i]))
-    return 0
-
-
-cdef inline Text links_of(Batch batch, const CountedRule* rule) noexcept nogil:
-    cdef const char* start = batch.links.data() + rule.links_start
-    return Text(start, start + rule.links_size)
 
 
 @cython.final
@@ -171,7 +103,7 @@ cdef class Formatter:
                 write(out, self.names[feature].text, NAME_ROOM)
                 out = write_number(out + self.names[feature].size, values[feature])
         if rule.links_size:
-            out = write(write(out, " ||| ", 5), links_of(batch, rule).start, rule.links_size)
+            out = write(write(out, " ||| ", 5), batch.links_of(rule).start, rule.links_size)
         return write(out, "\n", 1)
 
     cdef inline char* write_symbol(

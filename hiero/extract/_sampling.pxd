@@ -35,4 +35,5 @@ cdef class Sampler:
     cdef const Pattern* pattern
     cdef vector[Occurrence]* found
 
+    cdef int begin(self, const vector[int32_t]& words) except -1 nogil
     cdef double find(self, const Pattern* pattern, size_t sample, vector[Occurrence]* found) except -1 nogil

@@ -1,6 +1,7 @@
 """Finding a source side in a suffix array; see _sampling.pxd."""
 
 cimport cython
+from libc.string cimport memset
 from libcpp.numeric cimport gcd
 
 from hiero._core.arrays cimport address, prefetch
@@ -19,16 +20,24 @@ cdef double GOLDEN_RATIO = 0.6180339887498949
 
 @cython.final
 cdef class Sampler:
-    """For one thread and for patterns made of `words`. The caller keeps the collector and the suffixes alive."""
+    """For one thread. The caller keeps the collector and the suffixes alive."""
 
-    def __init__(self, Collector collector, short segment, suffixes, words):
+    def __init__(self, Collector collector, short segment, suffixes):
         self.text, self.limits, self.segment = &collector.texts[segment], &collector.limits, segment
-        table_reset(&self.chunk_numbers, 256)
         self.chunks.resize(1)
         self.chunks[0].suffixes, self.chunks[0].count = <const int32_t*>address(suffixes, np.int32), len(suffixes)
-        for number, word in enumerate(dict.fromkeys(words)):
-            self.marks[word & (MARKS - 1)] = 1 + number % 63
+
+    cdef int begin(self, const vector[int32_t]& words) except -1 nogil:
+        """The patterns to come are made of these words."""
+        cdef size_t place, count = 0
+        memset(self.marks, 0, MARKS)
+        for place in range(words.size()):
+            if not self.marks[words[place] & (MARKS - 1)]:
+                self.marks[words[place] & (MARKS - 1)] = 1 + count % 63
+                count += 1
         self.marks[GAP & (MARKS - 1)] = 0
+        self.chunks.resize(1)
+        return table_reset(&self.chunk_numbers, 256)
 
     cdef double find(self, const Pattern* pattern, size_t sample, vector[Occurrence]* found) except -1 nogil:
         """Add occurrences of a pattern that begins and ends with a word. Return how many each one stands for.

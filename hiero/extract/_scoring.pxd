@@ -31,4 +31,5 @@ cdef class Scorer:
     cdef double backoff, words, greatest_log_p
     cdef double thinning  # how many times smaller the sample is for a source side with a gap
 
+    cdef void foresee(self, Batch batch) noexcept nogil
     cdef bint score(self, Batch batch, size_t number, float* values) noexcept nogil

@@ -47,6 +47,15 @@ cdef class Scorer:
         if self.pruning:
             self.greatest_log_p = -log(self.words) - settings.significance
 
+    cdef void foresee(self, Batch batch) noexcept nogil:
+        """The counts that an estimating scorer will need for the batch."""
+        cdef const CountedRule* rule
+        cdef int place
+        for rule in batch.rules.data()[:batch.rules.size() if self.estimating else 0]:
+            place = 0
+            while place < rule.length:
+                self.targets.foresee(next_run(batch.symbols.data() + rule.start, rule.length, &place))
+
     cdef bint score(self, Batch batch, size_t number, float* values) noexcept nogil:
         """Write the rule's features, or return false if it is pruned."""
         cdef const CountedRule* rule = &batch.rules[number]
@@ -87,18 +96,27 @@ cdef class Scorer:
         return True
 
 
+cdef inline uint64_t next_run(const int32_t* target, int length, int* place) noexcept nogil:
+    """The key of the words from `place` to the next gap, or 0 if there are none. `place` moves past that gap."""
+    cdef uint64_t run = 0
+    while place[0] < length and target[place[0]] >= 0:
+        run = hash_next(run, target[place[0]])
+        place[0] += 1
+    place[0] += 1
+    return run
+
+
 cdef double estimate_target_count(Scorer self, const int32_t* target, int length, double count) noexcept nogil:
     """How often a target side occurs: the rule's own count, and as often again as its runs of words meet by chance."""
     cdef double by_chance = self.words / GAP_WIDTHS, rarest = self.words, run_count
-    cdef uint64_t run = 0
-    cdef int i
-    for i in range(length):
-        if target[i] >= 0:
-            run = hash_next(run, target[i])
-            if i + 1 == length or target[i + 1] < 0:
-                run_count = self.targets.total(run)
-                by_chance *= GAP_WIDTHS * run_count / self.words
-                rarest, run = min(rarest, run_count), 0
+    cdef uint64_t run
+    cdef int place = 0
+    while place < length:
+        run = next_run(target, length, &place)
+        if run:
+            run_count = self.targets.total(run)
+            by_chance *= GAP_WIDTHS * run_count / self.words
+            rarest = min(rarest, run_count)
     return max(count, min(rarest, count + by_chance))
 
 

@@ -1,6 +1,7 @@
 """Rules on demand: a corpus with a suffix array, from which each sentence's rules are sampled."""
 
 import itertools
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -13,14 +14,13 @@ from hiero.align.links import AlignedCorpus, Alignment
 from hiero.extract._counts import Counts
 from hiero.extract._guide import Guide
 from hiero.extract._lookup import Lookup, RuleCache
-from hiero.extract._output import LABEL, add_rules, new_builder
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
 from hiero.extract.bitext import Bitext, Integers, log_summary
-from hiero.extract.offline import split_tasks, take_census
 from hiero.extract.settings import Settings
 from hiero.features.builtin import ADDED, EXTRACTED, RECALLED
-from hiero.grammar.grammar import Grammar
+from hiero.grammar.builtin import PHRASE_LABEL
+from hiero.grammar.grammar import Grammar, GrammarBuilder
 from hiero.grammar.rule import Gap, Rule
 from hiero.parallel import ordered_map
 from hiero.store import Parts
@@ -31,7 +31,7 @@ from hiero.text.vocabulary import Vocabulary
 
 KIND = "index"
 
-_FEATURES = (*EXTRACTED, *ADDED)
+_LABELS, _FEATURES = Vocabulary([PHRASE_LABEL]), Vocabulary([*EXTRACTED, *ADDED])
 _CENSUS_TASKS = 20  # enough to estimate the smoothing's discounts
 _RECALL_PER_WORD = 100.0  # more than all other features can make up
 _NO_PAIRS = AlignedCorpus(Corpus.from_lines([]), Corpus.from_lines([]), Alignment.from_pairs([]))
@@ -70,6 +70,8 @@ class Index:
 
     @classmethod
     def build(cls, corpus: AlignedCorpus, settings: Settings | None = None, threads: int | None = None) -> Self:
+        from hiero.extract.offline import split_tasks, take_census  # translating needs none of what it imports
+
         settings = settings or Settings()
         log_summary(corpus)
         bitext, target_runs = Bitext.build(corpus, settings.max_span), Counts()
@@ -104,15 +106,12 @@ class Index:
     def rules_for(self, sentence: Lattice, max_span: int | None = None) -> Grammar:
         """The rules that match at most `max_span` words of the input; for None or 0, the index's own limit."""
         max_span = max_span or self.settings.max_span
-        latest = self._segments[1]
-        arcs = [(arc.start, arc.end, arc.word) for arc in sentence.arcs if arc.word is not None]
-        words = [latest.source_words.find(word) for _, _, word in arcs]
-        guide = Guide([arc[0] for arc in arcs], [arc[1] for arc in arcs], words, self.settings, max_span)
-        batch = Lookup(self._segments, self.settings, words).rules(guide, self._cache)
-        builder = new_builder(_FEATURES)
-        add_rules(builder, batch, self._scorer, latest.source_words, latest.target_words)
-        pair = self._added_by_source.get(tuple(word for _, _, word in arcs))
-        if pair is not None and len(arcs) == sentence.final:
+        arcs = [arc for arc in sentence.arcs if arc.word is not None]
+        starts, ends, words, _ = zip(*arcs, strict=True) if arcs else ((),) * 4
+        guide = Guide(starts, ends, list(map(self._segments[1].source_words.find, words)), self.settings, max_span)
+        builder = GrammarBuilder(_LABELS, _FEATURES)
+        self._workspace.lookup.add_rules(builder, guide, self._cache)
+        if (pair := self._added_by_source.get(words)) is not None and len(arcs) == sentence.final:
             for rule in _recall(self.added.source[pair], self.added.target[pair], self.added.alignment[pair], max_span):
                 builder.add(rule)
         return builder.finish()
@@ -132,7 +131,8 @@ class Index:
             return []
         source = [-1 if isinstance(s, Gap) else latest.source_words.find(s) for s in rule.source]
         target = [~gaps.index(s) if isinstance(s, Gap) else latest.target_words.find(s) for s in rule.target]
-        places = Lookup(self._segments, replace(self.settings, sample=0, gap_sample=0), source).places(source, target)
+        unsampled = replace(self.settings, sample=0, gap_sample=0)
+        places = Lookup(self._segments, unsampled, self._scorer).places(source, target)
         numbers, first = [], 0
         for number, segment in enumerate(self._segments):
             positions = [position for where, position in places if where == number]
@@ -178,6 +178,10 @@ class Index:
         return RuleCache()
 
     @cached_property
+    def _workspace(self) -> "_Workspace":
+        return _Workspace(self._segments, self.settings, self._scorer)
+
+    @cached_property
     def _scorer(self) -> Scorer:
         return Scorer(self.settings, self.rules_by_count, len(self.trained.suffixes), self.target_runs, True)
 
@@ -208,6 +212,11 @@ class Index:
         )
 
 
+class _Workspace(threading.local):
+    def __init__(self, segments: Sequence[Segment], settings: Settings, scorer: Scorer) -> None:
+        self.lookup = Lookup(segments, settings, scorer)
+
+
 def _renumbered(corpus: Corpus, known: Vocabulary) -> Corpus:
     """The same text, in a vocabulary that starts with the known words."""
     if (corpus.vocabulary.numbers_in(known) < 0).any():
@@ -230,7 +239,7 @@ def _recall(source: list[str], target: list[str], links: list[tuple[int, int]], 
     for (i, j), (i_end, j_end) in itertools.pairwise(cuts):
         inside = tuple((f - i, e - j) for f, e in links if i <= f < i_end and j <= e < j_end)
         features = {RECALLED: _RECALL_PER_WORD * (i_end - i)}
-        yield Rule(LABEL, tuple(source[i:i_end]), tuple(target[j:j_end]), features, inside)
+        yield Rule(PHRASE_LABEL, tuple(source[i:i_end]), tuple(target[j:j_end]), features, inside)
 
 
 def _holds(words: Sequence[str], run: Sequence[str | Gap]) -> bool:

@@ -20,10 +20,11 @@ from hiero import memory
 from hiero.align.links import AlignedCorpus
 from hiero.cluster import spread
 from hiero.extract._batch import Batch
+from hiero.extract._building import RuleWriter
 from hiero.extract._counts import Counts
 from hiero.extract._growth import grow_rules
 from hiero.extract._guide import Guide
-from hiero.extract._output import LABEL, Formatter, add_rules, new_builder
+from hiero.extract._output import Formatter
 from hiero.extract._scoring import HIGHEST_COUNT, Scorer
 from hiero.extract._text import sort_suffixes
 from hiero.extract.bitext import Bitext, Integers, log_summary
@@ -31,8 +32,8 @@ from hiero.extract.census import Rules, SpilledCensus
 from hiero.extract.settings import Settings
 from hiero.extract.trees import Trees
 from hiero.features.builtin import EXTRACTED
-from hiero.grammar.builtin import LABELS, gathering_rule
-from hiero.grammar.grammar import Grammar
+from hiero.grammar.builtin import LABELS, PHRASE_LABEL, gathering_rule
+from hiero.grammar.grammar import Grammar, GrammarBuilder
 from hiero.parallel import ordered_map, progress
 from hiero.store import Parts
 from hiero.text.corpus import Corpus
@@ -76,11 +77,14 @@ def extract_grammar(
     """
     with ExitStack() as files:
         extraction = _Extraction(corpus, settings or Settings(), filter_text, threads, trees, files)
-        builder = new_builder([*EXTRACTED, *[LABELS] * bool(trees)], extraction.scoring.labels)
+        builder = GrammarBuilder(
+            Vocabulary(extraction.scoring.labels), Vocabulary([*EXTRACTED, *[LABELS] * bool(trees)])
+        )
+        writer = RuleWriter(corpus.source.vocabulary, corpus.target.vocabulary)
         for rule in extraction.unary_rules:
             builder.add(rule)
         for batch, scorer in progress(extraction.map_batches(lambda *both: both), _SCORING, len(extraction.tasks)):
-            add_rules(builder, batch, scorer, corpus.source.vocabulary, corpus.target.vocabulary)
+            writer.add_batch(builder, batch, scorer)
             memory.require(0, "keeping the grammar in memory")
     grammar = builder.finish()
     logger.info("%d rules", len(grammar))
@@ -199,11 +203,11 @@ class _Extraction:
         task_memory = _task_memory(corpus) if memory.is_limited() else 0
         memory.require(Bitext.memory_needed(corpus, task_memory), _WORK)
         self._bitext = Bitext.build(trees.parsed_part(corpus) if trees else corpus, settings.max_span)
-        labels = Vocabulary([LABEL])
+        labels = Vocabulary([PHRASE_LABEL])
         if trees:
             span_labels, labels = trees.span_labels(self._bitext.target_starts, settings.max_span)
             self._bitext = replace(self._bitext, span_labels=span_labels)
-        self.unary_rules = [gathering_rule(label) for label in labels if label != LABEL]
+        self.unary_rules = [gathering_rule(label) for label in labels if label != PHRASE_LABEL]
         self._settings = settings
         self._guide = None if text is None else _guide(text, corpus.source.vocabulary, settings)
         suffixes = sort_suffixes(self._bitext.source, 1)

@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hiero.features._tables import is_within
 from hiero.features.feature import Feature
 from hiero.features.stateful import StateScorer
 from hiero.features.views import Rules, Spans
@@ -36,9 +37,9 @@ class ArrayFeature(Feature, Generic[Items]):
             raise self.error(f"gave values that are no array of numbers: {error}") from error
         if table.shape != shape and (*table.shape, 1) != shape:
             raise self.error(f"gave values of shape {table.shape}, where it must give {shape}")
-        if not np.abs(table).max(initial=0) <= _LARGEST:
+        if not is_within(table := table.reshape(shape), _LARGEST):
             raise self.error(f"gave a value that is NaN, infinite or beyond ±{_LARGEST:g}")
-        return table.astype(np.float32, copy=False).reshape(shape)
+        return table.astype(np.float32, copy=False)
 
 
 class RuleFeature(ArrayFeature[Rules]):

@@ -19,6 +19,9 @@ from hiero.forest.scoring import PER_WORD, SOURCE_WORD_PENALTY, WORD_PENALTY, un
 
 ctypedef pair[int32_t, double] Term  # a column and what to add to it
 
+cdef enum:
+    NO_COLUMN = -1
+
 
 def group_features(Graph graph, groups):
     """As `path_features`, for any groups of edges. Output words are not counted."""
@@ -34,7 +37,7 @@ def path_features(Paths paths, models):
     cdef _Columns columns = _Columns(paths.graph)
     cdef size_t row
     cdef int32_t edge
-    cdef Term term
+    cdef const Term* term
     word_column = columns.names.add(WORD_PENALTY)
     model_columns = [[columns.names.add(each) for each in (name, unknown_words_feature(name))] for name in models]
     for row in range(paths.paths.size()):
@@ -49,8 +52,10 @@ def path_features(Paths paths, models):
         for row in range(paths.paths.size()):
             values[row, words] = per_word * paths.paths[row].words.size()
             for edge in paths.paths[row].edges:
-                for term in columns.terms[columns.terms_of[edge]]:
+                term = &columns.terms[columns.terms_of[edge]]
+                while term.first != NO_COLUMN:
                     values[row, term.first] += term.second
+                    term += 1
     if models:
         spellings, numbers, offsets = path_words(paths, range(len(paths)))
         for model, (probability, unknown) in zip(models.values(), model_columns):
@@ -65,7 +70,11 @@ cdef class _Columns:
     cdef Vocabulary names
     cdef const float[:, ::1] context_values
     cdef vector[int32_t] context_columns, rule_columns, terms_of
-    cdef vector[vector[Term]] terms
+    cdef vector[Term] terms  # those of an edge end with NO_COLUMN
+    cdef vector[vector[int32_t]] feature_columns  # for each grammar
+    cdef bint has_plain_arcs  # each has a word and no features
+    cdef int32_t source_column
+    cdef double per_word
 
     def __init__(self, Graph graph):
         self.graph, self.names = graph, Vocabulary()
@@ -74,36 +83,43 @@ cdef class _Columns:
         if graph.context_names:
             self.context_values = graph.context_values
         self.terms_of.assign(graph.edges.size(), -1)
+        self.feature_columns.resize(len(graph.grammars))
+        self.has_plain_arcs, self.source_column, self.per_word = True, NO_COLUMN, PER_WORD
+        for _, _, word, values in graph.lattice.arcs:
+            self.has_plain_arcs &= word is not None and not values
 
     cdef int list_terms(self, int32_t number) except -1:
         if self.terms_of[number] >= 0:
             return 0
         self.terms_of[number] = self.terms.size()
-        self.terms.resize(self.terms.size() + 1)
-        cdef vector[Term]* terms = &self.terms.back()
+        cdef vector[Term]* terms = &self.terms
         cdef const Edge* edge = &self.graph.edges[number]
         cdef Grammar grammar = self.graph.grammars[edge.grammar]
         cdef const Rule* rule = grammar.rules + edge.rule
         cdef const int32_t* features = <const int32_t*>grammar.layouts.text(rule.layout).start
         cdef size_t i
+        cdef vector[int32_t]* columns = &self.feature_columns[edge.grammar]
+        columns.resize(grammar.features.size, NO_COLUMN)
         for i in range(rule[1].value_start - rule.value_start):
-            terms.push_back(
-                Term(self.names.add_text(grammar.features.text(features[i])), grammar.values[rule.value_start + i])
-            )
+            if columns[0][features[i]] == NO_COLUMN:
+                columns[0][features[i]] = self.names.add_text(grammar.features.text(features[i]))
+            terms.push_back(Term(columns[0][features[i]], grammar.values[rule.value_start + i]))
         for i in range(self.context_columns.size()):
             terms.push_back(Term(self.context_columns[i], self.context_values[edge.context, i]))
         if not self.rule_columns.empty() and (table := self.graph.rule_values[edge.grammar]) is not None:
             for i, value in enumerate(table[edge.rule].tolist()):
                 terms.push_back(Term(self.rule_columns[i], value))
-        cdef int words = 0
-        for i in range(edge.word_count):
+        cdef int words = edge.word_count
+        for i in range(0 if self.has_plain_arcs else edge.word_count):
             _, _, word, values = self.graph.lattice.arcs[self.graph.arcs[edge.arcs + i]]
-            words += word is not None
-            if values:
-                for name, value in values.items():
-                    terms.push_back(Term(self.names.add(name), value))
+            words -= word is None
+            for name, value in values.items():
+                terms.push_back(Term(self.names.add(name), value))
         if words:
-            terms.push_back(Term(self.names.add(SOURCE_WORD_PENALTY), words * PER_WORD))
+            if self.source_column == NO_COLUMN:
+                self.source_column = self.names.add(SOURCE_WORD_PENALTY)
+            terms.push_back(Term(self.source_column, words * self.per_word))
+        terms.push_back(Term(NO_COLUMN, 0))
         return 0
 
 

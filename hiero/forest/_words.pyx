@@ -7,7 +7,7 @@ from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from hiero._core.arrays cimport as_array
-from hiero._core.scan cimport Text, next_token, parse_index
+from hiero._core.scan cimport Text, next_token, parse_index, text_string
 from hiero._core.table cimport Slot, Table, pair_key, table_claim, table_reset
 from hiero.forest._kbest cimport Path, Paths, Word
 from hiero.forest.graph cimport Edge, Graph, Symbols, target_of
@@ -17,6 +17,18 @@ from hiero.text.vocabulary cimport Vocabulary
 import numpy as np
 
 ctypedef pair[int32_t, int32_t] Link  # an arc of the input, and a place in a target side or in the output
+
+
+def linked_words(Paths paths, size_t rank):
+    """One path's words and its sorted links, as lists."""
+    cdef const Path* path = &paths.paths.at(rank)
+    cdef _Linker linker = _Linker(paths.graph)
+    cdef Word word
+    linker.add_path(path)
+    words = []
+    for word in paths.paths[rank].words:
+        words.append(text_string((<Grammar>paths.graph.grammars[word.grammar]).words.text(word.number)))
+    return words, linker.links
 
 
 def path_words(Paths paths, ranks):

@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.align.links import Alignment
+from hiero.align.links import Alignment, Link
 from hiero.errors import HieroError
 from hiero.forest._features import group_features, path_features
 from hiero.forest._forced import intersect
 from hiero.forest._kbest import Paths
-from hiero.forest._words import path_links, path_words
+from hiero.forest._words import linked_words, path_links, path_words
 from hiero.forest.candidates import Candidates
 from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.graph import Graph
@@ -61,6 +61,10 @@ class Forest:
         """The best translation's tokens, without the work of finding its features."""
         return Paths(self.graph, 1, False).text(0) if self else None
 
+    def best_words(self) -> tuple[list[str], list[Link]]:
+        """Likewise, with their links from the input's arcs. The forest must not be empty."""
+        return linked_words(Paths(self.graph, 1, False), 0)
+
     def nbest(self, k: int, unique: bool = False, exact: bool = False) -> NBest:
         """The k best derivations, or the best derivation of each of the k best strings, as arrays.
 
@@ -72,8 +76,8 @@ class Forest:
         """`nbest` with the source, and with each translation's words and links as arrays."""
         paths = Paths(self.graph, k, unique)
         nbest, ranks = self._describe(paths)
-        source = [arc.word or "" for arc in self.graph.lattice.arcs]
-        return Candidates(source, nbest, Corpus(*path_words(paths, ranks)), Alignment(*path_links(paths, ranks)))
+        target, links = Corpus(*path_words(paths, ranks)), Alignment(*path_links(paths, ranks))
+        return Candidates(self.graph.lattice.words, nbest, target, links)
 
     def translations(self, k: int = 1, unique: bool = False, exact: bool = False) -> list[Translation]:
         """`nbest` as objects."""
@@ -97,7 +101,7 @@ class Forest:
         scores = (features * [weights.get(name, 0.0) for name in names]).sum(axis=1)
         # The search adds in single precision, which can swap near ties. Rounding keeps its choice in true ones.
         ranks = (-scores.round(9)).argsort(kind="stable").tolist()
-        return NBest([paths.text(rank) for rank in ranks], names, features[ranks], scores[ranks]), ranks
+        return NBest(list(map(paths.text, ranks)), names, features[ranks], scores[ranks]), ranks
 
     def group_features(self, groups: Sequence[Sequence[int]]) -> tuple[list[str], NDArray[np.float64]]:
         """Names, and their values for each group of one derivation's edges. Output words are not counted."""

@@ -30,7 +30,7 @@ class Scoring:
     def arc_scores(self, lattice: Lattice) -> list[float]:
         """One for each arc, or none if all are 0."""
         per_word = PER_WORD * self.weight(SOURCE_WORD_PENALTY)
-        if not per_word and not any(arc.features for arc in lattice.arcs):
+        if not per_word and lattice.is_plain:
             return []
         return [
             per_word * (arc.word is not None) + sum(self.weight(name) * value for name, value in arc.features.items())

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from hiero.grammar.grammar cimport Grammar, TrieNode
+from hiero.grammar.grammar cimport Grammar
 from hiero.text.vocabulary cimport Vocabulary
 
 cdef struct NextGap:
@@ -18,7 +18,7 @@ cdef struct GapLists:
 cdef inline int list_gaps(Grammar grammar, Vocabulary labels, GapLists* lists) except -1:
     """The gaps' labels are numbered as in `labels`, which has them all."""
     cdef vector[int32_t] numbers = grammar.labels.numbers_in(labels)
-    cdef int32_t count = <size_t>grammar.arrays["nodes"].nbytes // sizeof(TrieNode), node, parent
+    cdef int32_t count = grammar.node_count, node, parent
     lists.starts.assign(count + 1, 0)
     for node in range(count):
         lists.starts[grammar.nodes[node].parent] += grammar.nodes[node].symbol < 0

@@ -36,7 +36,7 @@ cdef struct Rule:
 cdef class Grammar:
     cdef readonly Vocabulary words, labels, features
     cdef Vocabulary layouts, alignments
-    cdef dict arrays
+    cdef object storage  # its arrays by their names, or the builder that made it
     cdef Table children  # pair_key(node, symbol) to node; the root is node 0
     cdef const TrieNode* nodes
     cdef const Group* groups
@@ -44,8 +44,6 @@ cdef class Grammar:
     cdef const int32_t* targets
     cdef const float* values
     cdef size_t group_count, rule_count
-
-    cdef int attach(self, dict arrays) except -1
 
 
 # One thread builds a grammar: add to the vocabularies, then `add_group` and `add_rule`, then `finish`.
@@ -60,6 +58,7 @@ cdef class GrammarBuilder:
     cdef vector[float] values
     cdef bint finished
 
+    cdef int reserve(self, size_t groups, size_t rules) except -1 nogil
     cdef int32_t add_group(self, int32_t label, const int32_t* source, size_t length) except -1 nogil
     cdef int32_t add_layout(self, const int32_t* features, size_t count) except -1 nogil
     cdef int add_rule(

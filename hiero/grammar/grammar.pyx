@@ -14,6 +14,10 @@ from hiero.grammar.rule import Gap
 from hiero.grammar.rule import Rule as RuleObject
 from hiero.store import check_array, wrong_array
 
+cdef enum:
+    USUAL_LENGTH = 4
+    USUAL_VALUES = 10
+
 _VOCABULARIES = ("words", "labels", "features", "layouts", "alignments")
 
 
@@ -24,18 +28,10 @@ cdef class Grammar:
     def __init__(self):
         raise TypeError("make a Grammar with read_grammar or Grammar.from_rules")
 
-    cdef int attach(self, dict arrays) except -1:
-        """By pointers, since an index builds a grammar for each sentence."""
-        self.arrays = arrays
-        table_view(&self.children, arrays["children"])
-        self.nodes = <TrieNode*>address(arrays["nodes"], np.int32)
-        self.groups = <Group*>address(arrays["groups"], np.int32)
-        self.rules = <Rule*>address(arrays["rules"], np.int32)
-        self.targets = <int32_t*>address(arrays["targets"], np.int32)
-        self.values = <float*>address(arrays["values"], np.float32)
-        self.group_count = <size_t>arrays["groups"].nbytes // sizeof(Group)
-        self.rule_count = <size_t>arrays["rules"].nbytes // sizeof(Rule) - 1
-        return 0
+    @property
+    def node_count(self):
+        """Of the trie."""
+        return <size_t>_arrays_of(self.storage)["nodes"].nbytes // sizeof(TrieNode)
 
     def __len__(self):
         return self.rule_count
@@ -90,7 +86,8 @@ cdef class Grammar:
 
     def to_parts(self):
         vocabularies = (self.words, self.labels, self.features, self.layouts, self.alignments)
-        return {"arrays": self.arrays} | {name: each.to_parts() for name, each in zip(_VOCABULARIES, vocabularies)}
+        parts = {name: each.to_parts() for name, each in zip(_VOCABULARIES, vocabularies)}
+        return {"arrays": _arrays_of(self.storage)} | parts
 
     @staticmethod
     def from_parts(parts):
@@ -98,10 +95,18 @@ cdef class Grammar:
         grammar.words, grammar.labels, grammar.features, grammar.layouts, grammar.alignments = [
             Vocabulary.from_parts(parts[name]) for name in _VOCABULARIES
         ]
-        _check_arrays(parts["arrays"])
-        grammar.attach(parts["arrays"])
-        check_array("targets", grammar.arrays["targets"], np.int32, grammar.rules[grammar.rule_count].target_start)
-        check_array("values", grammar.arrays["values"], np.float32, grammar.rules[grammar.rule_count].value_start)
+        arrays = grammar.storage = parts["arrays"]
+        _check_arrays(arrays)
+        table_view(&grammar.children, arrays["children"])
+        grammar.nodes = <TrieNode*>address(arrays["nodes"], np.int32)
+        grammar.groups = <Group*>address(arrays["groups"], np.int32)
+        grammar.rules = <Rule*>address(arrays["rules"], np.int32)
+        grammar.targets = <int32_t*>address(arrays["targets"], np.int32)
+        grammar.values = <float*>address(arrays["values"], np.float32)
+        grammar.group_count = <size_t>arrays["groups"].nbytes // sizeof(Group)
+        grammar.rule_count = <size_t>arrays["rules"].nbytes // sizeof(Rule) - 1
+        check_array("targets", arrays["targets"], np.int32, grammar.rules[grammar.rule_count].target_start)
+        check_array("values", arrays["values"], np.float32, grammar.rules[grammar.rule_count].value_start)
         return grammar
 
     @staticmethod
@@ -125,11 +130,22 @@ cdef int _check_arrays(dict arrays) except -1:
 
 @cython.final
 cdef class GrammarBuilder:
-    def __cinit__(self):
-        self.words, self.labels, self.features = Vocabulary(), Vocabulary(), Vocabulary()
-        self.layouts, self.alignments = Vocabulary(), Vocabulary()
+    def __cinit__(self, Vocabulary labels=None, Vocabulary features=None):
+        """`labels` and `features` are not copied. Builders may share them if they have every name that is used."""
+        self.labels = Vocabulary() if labels is None else labels
+        self.features = Vocabulary() if features is None else features
+        self.words, self.layouts, self.alignments = Vocabulary(), Vocabulary(), Vocabulary()
         table_reset(&self.children, 32)
         self.nodes.push_back(TrieNode(0, 0, -1, 0, 0))
+
+    cdef int reserve(self, size_t groups, size_t rules) except -1 nogil:
+        """Make room in an empty builder."""
+        self.nodes.reserve(2 * groups)
+        self.groups.reserve(groups)
+        self.rules.reserve(rules + 1)
+        self.targets.reserve(USUAL_LENGTH * rules)
+        self.values.reserve(USUAL_VALUES * rules)
+        return table_reset(&self.children, 2 * groups)
 
     cdef int32_t add_group(self, int32_t label, const int32_t* source, size_t length) except -1 nogil:
         cdef int32_t node = 0, child, symbol, group
@@ -197,16 +213,26 @@ cdef class GrammarBuilder:
         cdef Grammar grammar = Grammar.__new__(Grammar)
         grammar.words, grammar.labels, grammar.features = self.words, self.labels, self.features
         grammar.layouts, grammar.alignments = self.layouts, self.alignments
-        grammar.attach({
-            "children": table_array(&self.children, self),
-            "nodes": as_array(self.nodes.data(), self.nodes.size() * sizeof(TrieNode) // 4, np.int32, self),
-            "groups": as_array(self.groups.data(), self.groups.size() * sizeof(Group) // 4, np.int32, self),
-            "rules": as_array(self.rules.data(), self.rules.size() * sizeof(Rule) // 4, np.int32, self),
-            "targets": as_array(self.targets.data(), self.targets.size(), np.int32, self),
-            "values": as_array(self.values.data(), self.values.size(), np.float32, self),
-        })
+        grammar.children.slots, grammar.children.capacity = self.children.slots, self.children.capacity
+        grammar.nodes, grammar.groups, grammar.rules = self.nodes.data(), self.groups.data(), self.rules.data()
+        grammar.targets, grammar.values, grammar.storage = self.targets.data(), self.values.data(), self
+        grammar.group_count, grammar.rule_count = self.groups.size(), self.rules.size() - 1
         return grammar
 
     def _check_open(self):
         if self.finished:
             raise ValueError("the grammar is finished")
+
+
+cdef dict _arrays_of(storage):
+    if isinstance(storage, dict):
+        return storage
+    cdef GrammarBuilder built = storage
+    return {
+        "children": table_array(&built.children, built),
+        "nodes": as_array(built.nodes.data(), built.nodes.size() * sizeof(TrieNode) // 4, np.int32, built),
+        "groups": as_array(built.groups.data(), built.groups.size() * sizeof(Group) // 4, np.int32, built),
+        "rules": as_array(built.rules.data(), built.rules.size() * sizeof(Rule) // 4, np.int32, built),
+        "targets": as_array(built.targets.data(), built.targets.size(), np.int32, built),
+        "values": as_array(built.values.data(), built.values.size(), np.float32, built),
+    }

@@ -47,7 +47,8 @@ class Rule:
         gaps = sorted(self.gaps)
         if not self.source:
             raise HieroError("a rule needs a source side")
-        if len({gap.number for gap in gaps}) < len(gaps) or gaps != sorted(s for s in self.target if type(s) is Gap):
+        target_gaps = sorted([symbol for symbol in self.target if type(symbol) is Gap])
+        if gaps != target_gaps or (gaps and len({gap.number for gap in gaps}) < len(gaps)):
             raise HieroError(f"each gap must stand once on each side of {self}")
         if not all(0 <= i < len(self.source) and 0 <= j < len(self.target) for i, j in self.alignment):
             raise HieroError(f"a link is out of range in {self}")

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice, product
-from operator import mul
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from hiero.features import RuleMaker, TrainingData
 from hiero.grammar.builtin import PASS_THROUGH, PHRASE_LABEL
@@ -29,6 +28,12 @@ _SHORTEST_WORD = 3  # a shorter one is more likely a symbol or a unit
 _WORDS_FOR_LETTERS = 3000
 _LEAST_LETTER_SHARE = 0.002  # uses of a letter for each word, for it to be of the source's script
 _CACHED_WORDS = 1 << 12
+
+
+class _Voter(NamedTuple):
+    relative: Relative
+    weight: float
+    senses: dict[Phrase, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +100,15 @@ class Guesses(RuleMaker):
         return cls(senses, Neighbours.of(words), Transliterator.learn(pairs), rare, likeness, bool(names))
 
     def rules_for(self, sentence: Lattice, max_span: int, /) -> Grammar | None:
-        arcs, at, rules = [arc for arc in sentence.arcs if arc.word], 0, dict[tuple[str, ...], list[Rule]]()
-        capitals = sentence.capitals if self.names_have_capitals else ()
-        for tokens in whole_words([arc.word or "" for arc in arcs]):
-            if self.senses.count(word := joined(tokens)) <= self.rare and word not in sentence.taught:
-                has_capital = arcs[at].start in capitals
-                is_inside = has_capital and any(is_lexical(arc.word or "") for arc in arcs[:at])
-                rules.setdefault(tokens, self._rules(tokens, has_capital, is_inside))
+        arcs, words = sentence.arcs, sentence.words
+        if "" in words:
+            arcs, words = [arc for arc in arcs if arc.word], list(filter(None, words))
+        at, rules = 0, {}
+        for tokens in whole_words(words):
+            word = joined(tokens) if len(tokens) > 1 else tokens[0]
+            if self.senses.count(word) <= self.rare and word not in sentence.taught and tokens not in rules:
+                has_capital = self.names_have_capitals and arcs[at].start in sentence.capitals
+                rules[tokens] = self._rules(tokens, has_capital, has_capital and any(map(is_lexical, words[:at])))
             at += len(tokens)
         return Grammar.from_rules(chain(*rules.values())) if any(rules.values()) else None
 
@@ -123,51 +130,55 @@ class Guesses(RuleMaker):
         count, near = self.senses.count(word), relatives(word, self.senses, self.neighbours, self.likeness)
         if may_be_name:  # a sentence's first word may have lost an accent to its capital
             near = [each for each in near if each.kind == MISSPELT and not is_name]
-        options = [*self._guesses(near, "GuessForRare" if count else "Guess")]
+        voters = list(map(_Voter, near, self._weights(near), [self.senses.of(each.number) for each in near]))
+        options = [*self._guesses(voters, "GuessForRare" if count else "Guess")]
         if not count:
-            options += self._respellings(word, near, may_be_name, is_name * (len(tokens) - 1))
+            options += self._respellings(word, voters, may_be_name, is_name * (len(tokens) - 1))
         pieces = {"GuessedPieces": len(tokens) - 1.0} if len(tokens) > 1 else {}
         return [
             Rule(PHRASE_LABEL, tokens, phrase, values | pieces, (*product(range(len(tokens)), range(len(phrase))),))
             for phrase, values in options
         ]
 
-    def _guesses(self, near: Sequence[Relative], kind: str) -> Iterator[tuple[Phrase, Values]]:
-        votes, of_words = defaultdict[Phrase, float](float), defaultdict[str, float](float)
+    def _guesses(self, voters: Sequence[_Voter], kind: str) -> Iterator[tuple[Phrase, Values]]:
+        votes: dict[Phrase, float] = defaultdict(float)
+        of_words: dict[str, float] = defaultdict(float)
         evidence: dict[Phrase, Values] = {}
-        for relative, weight in zip(near, self._weights(near), strict=True):
-            for phrase, share in self.senses.of(relative.number).items():
-                if phrase == (self.senses.words[relative.number],) and relative.kind not in (MISSPELT, SAME_STEM):
+        for relative, weight, senses in voters:
+            copy = (self.senses.words[relative.number],)
+            for phrase, share in senses.items():
+                if phrase == copy and relative.kind not in (MISSPELT, SAME_STEM):
                     continue  # that one name was copied says nothing of another
                 votes[phrase] += weight * share
                 for word in set(phrase):
                     of_words[word] += weight * share
-                values = evidence.setdefault(phrase, {kind: 1.0, "GuessLikeness": math.log10(relative.likeness)})
-                values.update({relative.kind: 1.0} if relative.kind else {})
-        for phrase in sorted(votes, key=lambda phrase: -votes[phrase])[:_MOST_GUESSES]:
+                if phrase not in evidence:
+                    evidence[phrase] = {kind: 1.0, "GuessLikeness": math.log10(relative.likeness)}
+                if relative.kind:
+                    evidence[phrase][relative.kind] = 1.0
+        for phrase in sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_GUESSES]:
             values = {
                 "GuessShare": math.log10(votes[phrase]),
-                "GuessWords": sum(math.log10(of_words[word]) for word in phrase),
+                "GuessWords": sum(map(math.log10, map(of_words.__getitem__, phrase))),
                 "GuessCommon": math.log10(min(map(self.senses.target_count, phrase))),
             }
             yield phrase, values | evidence[phrase]
 
     def _respellings(
-        self, word: str, near: Sequence[Relative], may_be_name: bool, name_pieces: int
+        self, word: str, voters: Sequence[_Voter], may_be_name: bool, name_pieces: int
     ) -> Iterator[tuple[Phrase, Values]]:
         """Both count as copies, so that their own values only have to tell them from a plain one."""
-        shares = (self.senses.of(each.number).get((self.senses.words[each.number],), 0.0) for each in near)
-        copy_share = sum(map(mul, shares, self._weights(near)))
+        copy_share = sum(senses.get((self.senses.words[each.number],), 0.0) * weight for each, weight, senses in voters)
         is_foreign = self.transliterator.is_foreign(word)
         copy = {PASS_THROUGH: 1.0, "NameCopied": float(name_pieces * (not is_foreign))}
         yield (word,), copy | {"CopyShare": copy_share}
-        respelt, score = self.transliterator.respell(word)
-        if respelt != word and is_lexical(respelt) and (is_foreign or not may_be_name):
+        respelt, score = self.transliterator.respell(word) if is_foreign or not may_be_name else (word, 0.0)
+        if respelt != word and is_lexical(respelt):
             values = {"Transliterated": 1.0, "TransliterationOdds": score, "OtherScript": float(is_foreign)}
             yield (respelt,), copy | values
 
     def _weights(self, near: Sequence[Relative]) -> list[float]:
-        weights = [each.likeness**_SHARPNESS * (1 + math.log10(self.senses.counts[each.number])) for each in near]
+        weights = [each.likeness**_SHARPNESS * (1 + math.log10(self.senses.counts.item(each.number))) for each in near]
         return [weight / sum(weights) for weight in weights]
 
     def to_parts(self) -> Parts:

@@ -1,25 +1,25 @@
 """Finding the known words that are spelt most like another."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain, product, starmap
+from functools import cached_property
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
 import regex
 from anyascii import anyascii
 from numpy.typing import NDArray
-from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
+from hiero.morphology._postings import Postings
 from hiero.store import Parts, check_array, narrowest
 from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.vocabulary import Vocabulary
 
 _ORDERS = 3, 4
 _SHORTLIST = 30
+_LETTERS_TO_KEEP_AN_END = 4  # one edit leaves the first two or the last two alone, or swaps the middle two
 _IDEOGRAPH = regex.compile(r"\p{Ideographic}")  # its sound says little of its meaning
 
 
@@ -33,11 +33,7 @@ def romanised(word: str) -> str:
 
 def _ngrams(spelling: str) -> list[str]:
     text = f"^{spelling}$"
-    return list(dict.fromkeys(text[at : at + order] for order in _ORDERS for at in range(len(text) - order + 1)))
-
-
-def _shape(initial: str, length: int) -> int:
-    return ord(initial) << 8 | min(length, 255)
+    return list({text[at : at + order]: None for order in _ORDERS for at in range(len(text) - order + 1)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +45,6 @@ class Neighbours:
     starts: NDArray[np.integer]  # of each n-gram's words
     words: NDArray[np.integer]
     norms: NDArray[np.float32]  # of each word's vector of inverse document frequencies
-    shapes: NDArray[np.uint32]  # of each word's spelling
 
     @classmethod
     def of(cls, words: list[str]) -> Self:
@@ -59,44 +54,41 @@ class Neighbours:
         norms = np.sqrt(np.bincount(owners, np.log1p(len(words) / counts)[ngrams.words] ** 2, len(words)))
         owners = owners[np.argsort(ngrams.words, kind="stable")]
         lists = narrowest(offsets_of(counts)), narrowest(owners)
-        shapes = np.array([_shape(spelling[0], len(spelling)) for spelling in spellings], np.uint32)
-        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, *lists, norms.astype("f4"), shapes)
+        return cls(Corpus.from_lines(spellings), ngrams.vocabulary, *lists, norms.astype("f4"))
 
-    def alike(self, word: str, most: int) -> list[tuple[int, float]]:
-        """With a likeness from 0 to 1, the highest first: by the rare n-grams that they share, and by their order."""
-        spelling, products, squares = romanised(word), np.zeros(len(self.norms), np.float32), 0.0
-        for number in map(self.ngrams.find, _ngrams(spelling)):
-            owners = self.words[self.starts[number] : self.starts[number + 1]] if number >= 0 else self.words[:0]
-            square = math.log1p(len(self.norms) / max(len(owners), 1)) ** 2
-            products[owners] += square
-            squares += square
-        found = np.flatnonzero(products)
-        cosines = products[found] / self.norms[found] / math.sqrt(squares)
-        best = np.argsort(-cosines, kind="stable")[:_SHORTLIST]
-        scored = [
-            (number, math.sqrt(cosine) * Indel.normalized_similarity(spelling, self.spelling(number)))
-            for number, cosine in zip(found[best].tolist(), cosines[best].tolist(), strict=True)
-        ]
-        return sorted(scored, key=lambda each: -each[1])[:most]
+    def alike(self, word: str, most: int, least: float = 0.0) -> list[tuple[int, float]]:
+        """With a likeness from `least` to 1, the highest first: by their rare n-grams, and by their order."""
+        spelling, scored = romanised(word), []
+        for number, cosine in self._postings.nearest(list(map(self.ngrams.find, _ngrams(spelling))), _SHORTLIST):
+            if (root := math.sqrt(cosine)) < least:
+                break
+            if (likeness := root * Indel.normalized_similarity(spelling, self.spelling(number))) >= least:
+                scored.append((number, likeness))
+        return sorted(scored, key=itemgetter(1), reverse=True)[:most]
 
     def within_one_edit(self, word: str) -> list[int]:
         """A swap of two letters is one edit, and the only one to the first letter, which people seldom mistype."""
-        spelling = romanised(word)
-        keys = product(dict.fromkeys(spelling[:2]), range(len(spelling) - 1, len(spelling) + 2))
-        lists = map(self._of_shape, dict.fromkeys(starmap(_shape, keys)))
-        found = (process.extract(spelling, each, scorer=OSA.distance, score_cutoff=1, limit=None) for each in lists)
+        spelling, kept = romanised(word), None
+        if len(spelling) >= _LETTERS_TO_KEEP_AN_END:
+            kept = list(map(self.ngrams.find, (f"^{spelling[:2]}", f"{spelling[-2:]}$", f"^{spelling[:3:2]}")))
         swapped = spelling[1::-1] + spelling[2:]
-        return [number for other, _, number in chain(*found) if other[0] == spelling[0] or other == swapped]
+        return [
+            number
+            for number in self._postings.differing_in_one_place(spelling, kept)
+            if (other := self.spelling(number)) == swapped
+            or (other[0] == spelling[0] and OSA.distance(spelling, other) < 2)
+        ]
 
     def spelling(self, number: int) -> str:
         return self.spellings.vocabulary[self.spellings.words.item(number)]
 
     @cached_property
-    def _of_shape(self) -> Callable[[int], dict[int, str]]:
-        return cache(lambda shape: {n: self.spelling(n) for n in np.flatnonzero(self.shapes == shape).tolist()})
+    def _postings(self) -> Postings:
+        starts, words = np.asarray(self.starts, np.int64), np.asarray(self.words, np.int32)
+        return Postings(starts, words, self.norms, self.spellings)
 
     def to_parts(self) -> Parts:
-        arrays = {"starts": self.starts, "words": self.words, "norms": self.norms, "shapes": self.shapes}
+        arrays = {"starts": self.starts, "words": self.words, "norms": self.norms}
         return {"spellings": self.spellings.to_parts(), "ngrams": self.ngrams.to_parts(), **arrays}
 
     @classmethod
@@ -104,7 +96,4 @@ class Neighbours:
         spellings, ngrams = Corpus.from_parts(parts["spellings"]), Vocabulary.from_parts(parts["ngrams"])
         check_array("the n-grams' starts", parts["starts"], np.integer, len(ngrams) + 1)
         check_array("the words' norms", parts["norms"], np.float32, len(spellings))
-        if "shapes" not in parts:  # TEMPORARY
-            parts["shapes"] = np.array([_shape(each[0][0], len(each[0])) for each in spellings], np.uint32)
-        check_array("the words' shapes", parts["shapes"], np.uint32, len(spellings))
-        return cls(spellings, ngrams, parts["starts"], parts["words"], parts["norms"], parts["shapes"])
+        return cls(spellings, ngrams, parts["starts"], parts["words"], parts["norms"])

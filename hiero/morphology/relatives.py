@@ -31,10 +31,9 @@ class Relative(NamedTuple):
 
 def relatives(word: str, senses: Senses, neighbours: Neighbours, least_likeness: float) -> list[Relative]:
     """The likest first. `least_likeness` is for those of no kind."""
-    spelling, found = romanised(word), dict[int, Relative]()
-    for number, likeness in neighbours.alike(word, _MOST_RELATIVES):
-        kind = _kinship(spelling, neighbours.spelling(number))
-        if likeness >= (min(_LEAST_LIKENESS, least_likeness) if kind else least_likeness):
+    spelling, found = romanised(word), {}
+    for number, likeness in neighbours.alike(word, _MOST_RELATIVES, min(_LEAST_LIKENESS, least_likeness)):
+        if (kind := _kinship(spelling, neighbours.spelling(number))) or likeness >= least_likeness:
             found[number] = Relative(number, min(likeness, 1.0), kind)
     for number in () if word in senses.words else neighbours.within_one_edit(word):
         if _is_misspelt(word, senses.words[number]):

@@ -62,7 +62,7 @@ class Senses:
 
     def of(self, number: int) -> dict[Phrase, float]:
         """The commonest first."""
-        rows = range(*self.starts[number : number + 2].tolist())
+        rows = range(self.starts.item(number), self.starts.item(number + 1))
         return {tuple(self.phrases[row]): self.shares.item(row) for row in rows}
 
     def to_parts(self) -> Parts:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -24,9 +24,9 @@ _MOST_PAIRS = 5000
 _WIDER_PRIOR = 2.0  # the weight of a narrower window's odds in a wider one's, in counts
 
 
-def _contexts(spelling: str, at: int) -> Iterator[str]:
+def _contexts(spelling: str, at: int) -> list[str]:
     text = f"^^{spelling}$$"
-    return (f"{left}{text[at + 2 - left : at + 3 + right]}" for left, right in _WINDOWS)
+    return [f"{left}{text[at + 2 - left : at + 3 + right]}" for left, right in _WINDOWS]
 
 
 def _chunks(spelling: str, target: str) -> list[str] | None:
@@ -84,10 +84,13 @@ class Transliterator:
         """With a letter's mean log10 probability. It is empty if the word has a letter that no pair had."""
         spelling, text, score = romanised(word), "", 0.0
         for at in range(len(spelling)):
-            if not (known := [number for number in map(self.contexts.find, _contexts(spelling, at)) if number >= 0]):
+            for widest in map(self.contexts.find, reversed(_contexts(spelling, at))):
+                if widest >= 0:
+                    break
+            else:
                 return "", 0.0
-            text += self.chunks[self.choices.item(known[-1])][1:]
-            score += self.scores.item(known[-1])
+            text += self.chunks[self.choices.item(widest)][1:]
+            score += self.scores.item(widest)
         return text, score / len(spelling)
 
     def is_foreign(self, word: str) -> bool:

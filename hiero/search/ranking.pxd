@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
 from hiero.grammar.grammar cimport Grammar
+from hiero.search._estimates cimport Estimates, join_gain
 
 cdef struct RankedRule:
     float estimate  # `score`, and what the language models make of the rule's words on their own
@@ -23,17 +24,7 @@ cdef struct RankedRules:
 cdef class Ranking:
     cdef readonly Grammar grammar
     cdef RankedRules view
-    cdef object groups, rules
-    cdef list word_numbers, model_estimates
-    cdef vector[const int32_t*] model_words
-
-    cdef int attach(self, groups, rules, list word_numbers) except -1
-
-
-cdef inline float join_gain() noexcept nogil:
-    """What context is expected to add, in log10, where two pieces of a target side meet: gaps and runs of words.
-
-    Without it, estimates favour long rules, whose words have their context already. Packed models depend on the value.
-    A gain that depends on the words that meet does no better than this one constant.
-    """
-    return 0.5
+    cdef Estimates estimates
+    cdef vector[RankedGroup] groups  # these two are empty if it was stored
+    cdef vector[RankedRule] rules
+    cdef object stored

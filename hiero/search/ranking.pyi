@@ -1,26 +1,26 @@
-from collections.abc import Mapping
-from typing import final
+from typing import Never, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.forest.scoring import Scoring
 from hiero.grammar.grammar import Grammar
-from hiero.lm.model import LanguageModel
 from hiero.store import Parts
+
+@final
+class Ranker:
+    @property
+    def scoring(self) -> Scoring: ...
+    def __init__(self, scoring: Scoring) -> None: ...
+    def rank(
+        self, grammar: Grammar, earlier: Ranking | None = None, rule_scores: NDArray[np.float32] | None = None
+    ) -> Ranking: ...
+    def stored(self, grammar: Grammar, parts: Parts) -> Ranking: ...
 
 @final
 class Ranking:
     @property
     def grammar(self) -> Grammar: ...
-    def __init__(
-        self,
-        grammar: Grammar,
-        scoring: Scoring,
-        earlier: Ranking | None = None,
-        rule_scores: NDArray[np.float32] | None = None,
-    ) -> None: ...
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     def best_rules(self, count: int) -> list[int]: ...
     def to_parts(self) -> Parts: ...
-    @staticmethod
-    def from_parts(grammar: Grammar, parts: Parts, models: Mapping[str, LanguageModel]) -> Ranking: ...

@@ -13,6 +13,7 @@ from hiero.grammar._pass_through import pass_through_grammar
 from hiero.grammar.builtin import STRUCTURE, glue_grammar
 from hiero.grammar.grammar import Grammar
 from hiero.grammar.reader import read_grammar
+from hiero.search.ranking import Ranker
 from hiero.search.scorers import RankedGrammar, Scorers
 from hiero.search.searching import Parse
 from hiero.search.settings import SearchSettings
@@ -45,29 +46,30 @@ class Rulebook:
         rankings: Mapping[Grammar, RankedGrammar],
     ) -> None:
         """`rankings` are any that were made under this scoring."""
-        self._sources, self._settings, self._scorers, self._scoring = sources, settings, scorers, scoring
+        self._sources, self._settings, self._scorers, self._ranker = sources, settings, scorers, Ranker(scoring)
         glue = _glue_grammar(settings.goal) if settings.glue else None
         self._whole, self._glue = [source for source in sources if isinstance(source, Grammar)], glue
         self._on_demand = [source for source in sources if not isinstance(source, Grammar)]
         self._parser = self._parser_with([])
         self._recipe = (*sources, scorers, glue, settings.goal, settings.max_span, settings.pass_through)
         self.rankings = {
-            grammar: rankings.get(grammar) or scorers.rank(grammar, scoring, is_glue=grammar in (STRUCTURE, glue))
+            grammar: rankings.get(grammar) or scorers.rank(grammar, self._ranker, is_glue=grammar in (STRUCTURE, glue))
             for grammar in self._parser.grammars
         }
 
     def reweighted(self, scoring: Scoring) -> Self:
         other = copy.copy(self)
-        other._scoring = scoring
-        other.rankings = {grammar: self._scorers.rank(grammar, scoring, old) for grammar, old in self.rankings.items()}
+        other._ranker = ranker = Ranker(scoring)
+        other.rankings = {grammar: self._scorers.rank(grammar, ranker, old) for grammar, old in self.rankings.items()}
         return other
 
     def parse(self, lattice: Lattice) -> Parse:
         own = [source.rules_for(lattice, self._settings.max_span) for source in self._on_demand]
-        made = (maker.rules_for(lattice, self._settings.max_span) for maker in self._scorers.rule_makers)
-        own += [grammar for grammar in made if grammar is not None]
+        for maker in self._scorers.rule_makers:
+            if (made := maker.rules_for(lattice, self._settings.max_span)) is not None:
+                own.append(made)
         if self._settings.pass_through:
-            own.append(pass_through_grammar([arc.word for arc in lattice.arcs if arc.word is not None]))
+            own.append(pass_through_grammar(list(filter(None, lattice.words))))
         # The grammars that an input names may have labels and unary rules of their own, which take a new parser.
         parser = self._parser_with(map(read_grammar, lattice.grammars)) if lattice.grammars else self._parser
         chart = parser.parse(lattice, own)
@@ -79,13 +81,13 @@ class Rulebook:
 
     def rank(self, parse: Parse) -> list[RankedGrammar]:
         """One for each of the chart's grammars."""
-        own = {
-            grammar: self._scorers.rank(grammar, self._scoring, parse.rankings.get(grammar))
-            for grammar in parse.chart.grammars
-            if grammar not in self.rankings
-        }
+        earlier, own, ranked = parse.rankings, {}, []
+        for grammar in parse.chart.grammars:
+            if (ranking := self.rankings.get(grammar)) is None:
+                ranking = own[grammar] = self._scorers.rank(grammar, self._ranker, earlier.get(grammar))
+            ranked.append(ranking)
         parse.rankings = own
-        return [own.get(grammar) or self.rankings[grammar] for grammar in parse.chart.grammars]
+        return ranked
 
     def _parser_with(self, more: Iterable[Grammar]) -> Parser:
         return Parser([*self._whole, *more], self._glue, self._settings.goal, self._settings.max_span)

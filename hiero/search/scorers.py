@@ -1,7 +1,7 @@
 """A decoder's features, sorted by the step of the search that asks them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from hiero.chart.chart import Chart
 from hiero.errors import HieroError
 from hiero.features import Feature, RuleFeature, RuleMaker, SpanFeature, StatefulFeature
+from hiero.features._tables import weighted_sums
 from hiero.features.builtin import BUILT_IN
 from hiero.features.registry import check_feature
 from hiero.features.views import Rules, Spans
 from hiero.forest.scoring import Scoring
 from hiero.grammar.grammar import Grammar
-from hiero.lm.model import LanguageModel
 from hiero.reordering.features import LexicalisedReordering
-from hiero.search.ranking import Ranking
+from hiero.search.ranking import Ranker, Ranking
 from hiero.store import Parts
 
 Table = NDArray[np.float32]  # a row for each item, and a column for each name
@@ -59,29 +59,30 @@ class Scorers:
         if not (self.of_spans and len(chart)):
             return None
         spans = Spans(chart)
-        values = np.concatenate([feature.table(spans) for feature in self.of_spans], axis=1)
-        values = np.ascontiguousarray(values)
+        tables = [feature.table(spans) for feature in self.of_spans]
+        values = tables[0].copy() if len(tables) == 1 else np.ascontiguousarray(np.concatenate(tables, axis=1))
         chart.clear_structure(values)
         return values
 
     def rank(
-        self, grammar: Grammar, scoring: Scoring, earlier: RankedGrammar | None = None, is_glue: bool = False
+        self, grammar: Grammar, ranker: Ranker, earlier: RankedGrammar | None = None, is_glue: bool = False
     ) -> RankedGrammar:
         """An `earlier` one, under the same models, saves asking them again. Rule features are not shown the glue."""
+        if not (self.of_rules or self.stateful):
+            return RankedGrammar(ranker.rank(grammar, earlier and earlier.ranking), None, [])
         if earlier:
             _, values, numbers = earlier
         else:
             values, numbers = None if is_glue else self._rule_values(grammar), self._word_numbers(grammar)
-        scores = weighted_sums(values, self.rule_names, scoring)
-        return RankedGrammar(Ranking(grammar, scoring, earlier and earlier.ranking, scores), values, numbers)
+        scores = scores_of(values, self.rule_names, ranker.scoring)
+        return RankedGrammar(ranker.rank(grammar, earlier and earlier.ranking, scores), values, numbers)
 
-    def stored_ranking(self, grammar: Grammar, models: Mapping[str, LanguageModel], parts: Parts) -> RankedGrammar:
+    def stored_ranking(self, grammar: Grammar, ranker: Ranker, parts: Parts) -> RankedGrammar:
         """The reverse of `RankedGrammar.to_parts`."""
         values, shape = parts.get("rule_values"), (len(grammar), len(self.rule_names))
         if all(shape) and getattr(values, "shape", None) != shape:
             raise HieroError(f"the stored values of {', '.join(self.rule_names)} do not have the shape {shape}")
-        ranking = Ranking.from_parts(grammar, parts["ranking"], models)
-        return RankedGrammar(ranking, values, self._word_numbers(grammar))
+        return RankedGrammar(ranker.stored(grammar, parts["ranking"]), values, self._word_numbers(grammar))
 
     def _rule_values(self, grammar: Grammar) -> Table | None:
         if not (self.of_rules and len(grammar)):
@@ -93,12 +94,8 @@ class Scorers:
         return [feature.number_words(grammar.words) for feature in self.stateful]
 
 
-def weighted_sums(values: Table | None, names: list[str], scoring: Scoring) -> NDArray[np.float32] | None:
-    """By `einsum`, since a matrix product's rounding depends on the processor and on its threads."""
-    if values is None:
-        return None
-    sums: NDArray[np.float32] = np.einsum("ij,j", values, np.array(list(map(scoring.weight, names)), np.float32))
-    return sums
+def scores_of(values: Table | None, names: list[str], scoring: Scoring) -> NDArray[np.float32] | None:
+    return None if values is None else weighted_sums(values, list(map(scoring.weight, names)))
 
 
 def _names(features: Iterable[Feature]) -> list[str]:

@@ -14,7 +14,7 @@ from hiero.reordering import features as phrase_order
 from hiero.search._states import States
 from hiero.search.cube import CubePruner
 from hiero.search.effort import CHART_EFFORT, EXHAUSTIVE, STACK_EFFORT
-from hiero.search.scorers import RankedGrammar, Scorers, Table, weighted_sums
+from hiero.search.scorers import RankedGrammar, Scorers, Table, scores_of
 from hiero.search.settings import SearchSettings
 from hiero.search.stack import StackSearch
 
@@ -50,10 +50,10 @@ def search(
     if scorers.stateful:
         states = States(scorers.stateful, chart.lattice, [each.word_numbers for each in grammars], scoring)
     searched, searched_states = (Scoring(scoring.weights, {}), None) if exhaustive else (scoring, states)
-    scores = weighted_sums(parse.span_values, scorers.span_names, scoring)
+    scores = scores_of(parse.span_values, scorers.span_names, scoring)
     effort = EXHAUSTIVE
     if searched.models or searched_states:
-        unit = max(scoring.unit, sum(abs(scoring.weight(name)) for name in scorers.stateful_names))
+        unit = max(scoring.unit, sum(map(abs, map(scoring.weight, scorers.stateful_names))))
         effort = (STACK_EFFORT if settings.search == "stack" else CHART_EFFORT).at(settings.pop_limit, unit)
 
     if settings.search == "stack":

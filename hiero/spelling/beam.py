@@ -19,7 +19,6 @@ from hiero.weights import Weights
 _ALONE = 0.1  # the weight of a link's own probability; each n-gram model's is 1
 _TAGGER = 2 / math.log(10)  # that of the tagger, whose logarithms are natural ones
 _CLOSE = 1.0  # to the best score; the tagger seldom overturns a greater lead
-_WIDEST = 1000  # time grows with the square of the width
 _MARGIN_FOR_EACH = 0.5  # in log10 probability, for each hypothesis that the beam has room for
 # The n-gram models stand in for all of these, and so get their weight against the word lists.
 _LINK_MODELS = "JointForward", "JointBackward", "TaggerForward", "TaggerBackward"
@@ -64,7 +63,7 @@ class BeamSearch:
         return [Spelling(self._scale * score, [self._chunks[link] for link in links]) for score, links in found]
 
     def _found(self, tokens: Sequence[str], width: int, lists_all: bool) -> list[tuple[float, list[int]]]:
-        numbers, width = [self.numbers[token] for token in tokens], min(width, _WIDEST)
+        numbers = [self.numbers[token] for token in tokens]
         found, close = self._beam.search(numbers, width, _MARGIN_FOR_EACH * width, _CLOSE, lists_all)
         if close < 2 or not self._reader:
             return found

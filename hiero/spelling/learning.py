@@ -26,7 +26,7 @@ def learn(
     labels: Numbers,
     offsets: NDArray[np.int64],
     passes: float,
-    random: "np.random.Generator",
+    random: np.random.Generator,
 ) -> None:
     """Word `i` has the tokens and labels from `offsets[i]` up to `offsets[i + 1]`."""
     batches = [batch for _ in range(math.ceil(passes)) for batch in _batches(offsets, random)]
@@ -53,7 +53,7 @@ def learn(
                 mean[np.abs(mean) < _NEGLIGIBLE] = square[square < _NEGLIGIBLE] = 0
 
 
-def _batches(offsets: NDArray[np.int64], random: "np.random.Generator") -> list[Batch]:
+def _batches(offsets: NDArray[np.int64], random: np.random.Generator) -> list[Batch]:
     """One pass, in random order."""
     long = np.flatnonzero(np.diff(offsets) > _LONGEST_WORD).tolist()
     cuts = [np.arange(offsets[word], offsets[word + 1], _LONGEST_WORD) for word in long]

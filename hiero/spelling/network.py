@@ -51,7 +51,7 @@ class Network:
     weights: Weights
 
     @classmethod
-    def untrained(cls, tokens: int, labels: int, random: "np.random.Generator") -> Self:
+    def untrained(cls, tokens: int, labels: int, random: np.random.Generator) -> Self:
         arrays = [random.standard_normal(shape, np.float32) for shape in shapes(tokens, labels)]
         arrays[0][0] = 0  # the token that training lacks
         for array in arrays[1:]:
@@ -66,7 +66,7 @@ class Network:
         """Once it has learned."""
         return Reader(self.weights)
 
-    def gradient(self, tokens: Numbers, labels: Numbers, random: "np.random.Generator | None") -> Weights:
+    def gradient(self, tokens: Numbers, labels: Numbers, random: np.random.Generator | None) -> Weights:
         """Of the smoothed cross-entropy, summed over heads, places and words. Without `random`, no unit is dropped."""
         own, histories = self.weights, self._histories(labels)
         kept_inputs = _dropout((*tokens.shape, _TOKEN_UNITS), random)
@@ -116,7 +116,7 @@ def _softmax(scores: Array) -> Array:
     return scores
 
 
-def _dropout(shape: tuple[int, ...], random: "np.random.Generator | None") -> Array:
+def _dropout(shape: tuple[int, ...], random: np.random.Generator | None) -> Array:
     """A factor for each unit (Srivastava et al. 2014)."""
     if random is None:
         return np.ones(1, np.float32)

@@ -84,7 +84,8 @@ class Corpus:
         return len(self.offsets) - 1
 
     def __getitem__(self, sentence: int) -> list[str]:
-        return [self.vocabulary[word] for word in self.words[self.offsets[sentence] : self.offsets[sentence + 1]]]
+        words = self.words[self.offsets.item(sentence) : self.offsets.item(sentence + 1)]
+        return list(map(self.vocabulary.__getitem__, words.tolist()))
 
     def __iter__(self) -> Iterator[list[str]]:
         return (self[sentence] for sentence in range(len(self)))

@@ -4,6 +4,9 @@ import math
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import count, repeat
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from hiero.errors import HieroError, InputError
@@ -35,6 +38,10 @@ class Arc(NamedTuple):
     features: Mapping[str, float]
 
 
+_new_arc = partial(tuple.__new__, Arc)  # without a call into Python for each
+_features_of = attrgetter("features")
+
+
 @dataclass(frozen=True)
 class Lattice:
     """Arcs in the order of their starts, each going forward; paths run from node 0 to node `final`."""
@@ -52,9 +59,18 @@ class Lattice:
 
     @classmethod
     def from_words(cls, words: Sequence[str], capitals: Container[int] = (), taught: Container[str] = ()) -> Self:
-        nothing: dict[str, float] = {}
-        arcs = [Arc(place, place + 1, word, nothing) for place, word in enumerate(words)]
-        return cls(arcs, len(words), capitals=capitals, taught=taught)
+        rows = zip(count(), count(1), words, repeat({}))
+        return cls(list(map(_new_arc, rows)), len(words), capitals=capitals, taught=taught)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Of each arc; "" for an empty one."""
+        return [arc.word or "" for arc in self.arcs]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether every arc has a word and no features."""
+        return "" not in self.words and not any(map(_features_of, self.arcs))
 
     @classmethod
     def from_plf(cls, line: str) -> Self:
@@ -81,7 +97,7 @@ class Lattice:
 
         If a whole path is empty, it stays as one empty arc from the first node to the last.
         """
-        if all(arc.word is not None for arc in self.arcs):
+        if "" not in self.words:
             return self
 
         def score(features: Mapping[str, float]) -> float:

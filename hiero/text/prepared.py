@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from hiero.text.tokens import is_placeholder
@@ -34,6 +35,9 @@ class Piece(NamedTuple):
         return bool(self.mark and self.stand_in)
 
 
+_stand_in_of, _mark_of = attrgetter("stand_in"), attrgetter("mark")
+
+
 class Word(NamedTuple):
     """A token of a translation, and the place of the source's piece that it translates."""
 
@@ -45,7 +49,7 @@ class Fixed(Word):
     """Its token is raw text, which is written as it is."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prepared:
     pieces: list[Piece]
     tail: str = ""  # the white space after the last
@@ -59,6 +63,11 @@ class Prepared:
     def placeholders(self) -> list[int]:
         """The positions of inline tags and fields."""
         return [position for position, piece in enumerate(self.pieces) if is_placeholder(piece.token)]
+
+
+def has_markers(pieces: Sequence[Piece]) -> bool:
+    """Whether any is carried, or is one half of a pair."""
+    return any(map(_stand_in_of, pieces)) or any(map(_mark_of, pieces))
 
 
 def word_starts(pieces: Sequence[Piece]) -> Iterator[int]:

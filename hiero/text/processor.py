@@ -67,6 +67,8 @@ class TextProcessor:
         pieces = self.tokenizer.prepare(line).pieces
         if "<" in line and not any(piece.mark for piece in pieces):
             pieces = with_marks(pieces, signs=False)
+        if line[-1:].isprintable() and line[-1:] != " ":
+            return Prepared(pieces, "", self.tokenizer)
         length = sum(len(pieces[at].gap) + len(pieces[at].spelling) for at in word_starts(pieces))
         return Prepared(pieces, line[length:], self.tokenizer)
 

@@ -32,6 +32,9 @@ def joined(tokens: Sequence[str]) -> str:
 
 def whole_words(tokens: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """The tokens of each word."""
+    if GOES_ON not in "".join(tokens):
+        yield from zip(tokens)
+        return
     start = 0
     for end in range(1, len(tokens) + 1):
         if end == len(tokens) or not is_continuation(tokens[end]):

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from hiero.text.files import split_tokens
 from hiero.text.subwords import joined, whole_words
@@ -36,7 +35,8 @@ class Assessor:
     def result(self, line: str, translation: str, trace: Trace, alternatives: Sequence[Alternative] = ()) -> Result:
         sentences = [self._sentence(line, translation, each) for each in trace.sentences]
         sizes = [len(sentence.source.text) for sentence in sentences]
-        confidence = fmean([sentence.confidence for sentence in sentences], sizes) if any(sizes) else 1.0
+        weighted = (sentence.confidence * size for sentence, size in zip(sentences, sizes, strict=True))
+        confidence = math.fsum(weighted) / sum(sizes) if any(sizes) else 1.0
         unknown = dict.fromkeys(span.text for sentence in sentences for span in sentence.unknown)
         dropped = dict.fromkeys(span.text for sentence in sentences for span in sentence.dropped)
         return Result(translation, min(confidence, 1.0), list(unknown), list(dropped), list(alternatives), sentences)

@@ -25,7 +25,7 @@ _LEAST_LOSS_FOR_SECOND_SEARCH = 2.0
 _MOST_RULES_FOR_SECOND_SEARCH = 2_000_000  # of whole grammars, which must be ranked once more for it
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Choice:
     """One translation of a list. False if the forest is empty."""
 
@@ -44,7 +44,7 @@ class Choice:
         """Most first choices lose no word, and so only the other lists are looked at for that."""
         selection = selector.select(forest, 1, _source_words(forest), neighbours) if forest else None
         choice = cls(decoder, forest, selector, selection, needs=needs)
-        if selection and len(selection.candidates) > 1 and choice.loss:
+        if selection and selection.size > 1 and choice.loss:
             choice = replace(choice, coverage=Coverage(needs, decoder.scoring.unit))
             choice = replace(choice, selection=(selection := choice._with_coverage(selection)))
             # Least risk favours what the list agrees on, which may be to say less.
@@ -57,23 +57,27 @@ class Choice:
 
     @property
     def text(self) -> str:
-        return self.selection.candidates.texts[self.row] if self.selection else ""
+        return " ".join(self.words)
 
     @property
     def words(self) -> list[str]:
-        return split_tokens(self.text)
+        if not self.selection:
+            return []
+        return split_tokens(self.selection.candidates.texts[self.row]) if self.row else self.selection.words
 
     @property
     def links(self) -> list[tuple[int, int]]:
         """From the input's places to the words'."""
-        return list(self.selection.candidates.alignment[self.row]) if self.selection else []
+        if not self.selection:
+            return []
+        return self.selection.candidates.alignment[self.row] if self.row else self.selection.links
 
     @property
     def probability(self) -> float:
         """Among the list's."""
         return float(self.selection.probabilities[self.row]) if self.selection else 1.0
 
-    @property
+    @cached_property
     def loss(self) -> float:
         """The cost of the source words that have vanished."""
         return loss(lost, self.links) if (lost := unmet(self.needs, self.words)) else 0.0
@@ -94,12 +98,12 @@ class Choice:
     def others(self) -> Iterator[Self]:
         """Further translations, best first."""
         longer = self.widened(_LEAST_OTHERS)
-        rows = range(len(longer.selection.candidates) if longer.selection else 0)
+        rows = range(longer.selection.size if longer.selection else 0)
         yield from (replace(longer, row=row) for row in rows if row != longer.row)
 
     def widened(self, least: int) -> Self:
         """The same translation, in a list of at least this length if the forest has one."""
-        if not self.selection or max(self.selector.length, len(self.selection.candidates)) >= least:
+        if not self.selection or max(self.selector.length, self.selection.size) >= least:
             return self
         neighbours = self.selection.candidates.neighbours
         selection = self._with_coverage(
@@ -110,7 +114,7 @@ class Choice:
     def among(self, least: int, needed: int) -> Self:
         """`widened`, from a wider search if this one found fewer translations than are `needed`."""
         longer = self.widened(least)
-        if not longer.selection or len(longer.selection.candidates) >= needed:
+        if not longer.selection or longer.selection.size >= needed:
             return longer
         pop_limit = max(_WIDE_POP_LIMIT, needed)
         if self.decoder.settings.pop_limit >= pop_limit:
@@ -157,8 +161,7 @@ class Chooser:
         return second if second and second.loss < first.loss else first
 
     def choose(self, decoder: Decoder, forest: Forest, neighbours: Neighbours = NO_NEIGHBOURS) -> Choice:
-        source = [arc.word or "" for arc in forest.graph.lattice.arcs]
-        needs = self.needs.of_sentence(source) if self.needs else {}
+        needs = self.needs.of_sentence(forest.graph.lattice.words) if self.needs else {}
         return Choice.of(decoder, forest, self.selector, needs, neighbours)
 
     def _with_deletion(self, decoder: Decoder) -> Decoder | None:
@@ -172,5 +175,6 @@ class Chooser:
 
 def _source_words(forest: Forest) -> list[str]:
     """The input as k-best features should see it: a slot is one word, and has nothing of its translation."""
-    words = (arc.word or "" for arc in forest.graph.lattice.arcs)
+    if MARK not in "".join(words := forest.graph.lattice.words):
+        return words
     return ["_".join(word.partition(MARK)[0].lower().split()) if MARK in word else word for word in words]

@@ -17,7 +17,7 @@ class Haste(NamedTuple):
 
 
 _FOR_WORDS = Haste(
-    3, 4, {"max_gaps": 1, "max_symbols": 4, "max_targets": 5, "gap_targets": 1, "sample": 40, "gap_sample": 8}, 0.05
+    3, 1, {"max_gaps": 1, "max_symbols": 4, "max_targets": 5, "gap_targets": 1, "sample": 40, "gap_sample": 8}, 0.05
 )
 _FOR_LETTERS = Haste(6, 6, {"max_targets": 10, "sample": 50}, 0.0)
 

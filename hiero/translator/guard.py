@@ -1,6 +1,5 @@
 """Holding the decoder's translations of a run of tokens to what the input has."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -37,25 +36,27 @@ class Guard:
         """`tokens` are those of the run as the decoder gets them. Numbers are looked after if it `counts`."""
         self._pieces, self._target, self._counts = sentence.pieces, target, counts
         self._given = set(tokens)
-        self._slots, self._carried = dict[int, str](), defaultdict[str, list[int]](list)
-        self._signs, self._numbers = defaultdict[str, list[int]](list), Counter[str]()
+        self._slots: dict[int, str] = {}
+        self._carried: dict[str, list[int]] = {}
+        self._signs: dict[str, list[int]] = {}
+        self._numbers: list[str] = []
+        self._positional: set[int] = set()
+        self._marks: set[int] = set()
         for at, token in zip(run, tokens, strict=True):
+            piece = self._pieces[at]
+            if piece.stand_in and is_positional(piece.spelling):
+                self._positional.add(at)
             if MARK in token:
-                self._slots[at] = sentence.slots.get(at, self._pieces[at].spelling)
-            elif self._pieces[at].stand_in:
-                self._carried[token].append(at)
+                self._slots[at] = sentence.slots.get(at, piece.spelling)
+                continue
+            if piece.mark:
+                self._marks.add(at)
+            if piece.stand_in:
+                self._carried.setdefault(token, []).append(at)
             elif not token.isalpha():
-                self._signs[token].append(at)
-                self._numbers.update(numbers_in(token) if counts else ())
-        self._positional = {at for at in run if self._pieces[at].stand_in and is_positional(self._pieces[at].spelling)}
-        self._marks = {at for at in run if self._pieces[at].mark and at not in self._slots}
-        reaches = ((at, mark.reach) for at in sorted(self._marks) if (mark := self._pieces[at].mark))
-        places = {sentence.places[at].start: at for at in self._marks}
-        self._pairs = [
-            Element(at, closing, at + 1, closing, -1)
-            for at, reach in reaches
-            if reach > 0 and (closing := places.get(sentence.places[at].start + reach)) is not None
-        ]
+                self._signs.setdefault(token, []).append(at)
+                self._numbers += numbers_in(token) if counts else ()
+        self._pairs = _pairs_of(self._marks, sentence) if self._marks else []
 
     @property
     def literals(self) -> list[int]:
@@ -72,9 +73,11 @@ class Guard:
         linked: list[list[int]] = [[] for _ in words]
         for source, word in links:
             linked[word].append(source)
-        outputs, invented = list[Output](), list[Sequence[int]]()
-        numbers, unused = self._numbers.copy(), {token: set(places) for token, places in self._carried.items()}
-        room = {token: len(places) for token, places in self._carried.items()}
+        outputs: list[Output] = []
+        invented: list[Sequence[int]] = []
+        numbers, unused, room = self._numbers.copy(), {}, {}
+        for token, places in self._carried.items():
+            unused[token], room[token] = set(places), len(places)
         for token, places in zip(words, linked, strict=True):
             if places and places[0] in self._slots:
                 if not (outputs and outputs[-1].place == places[0]):
@@ -85,7 +88,8 @@ class Guard:
                 unused[token].discard(place)
                 outputs.append(Output(token, place, True, places))
             elif token.isalpha():
-                outputs.append(Output(token, best_link(token, places, self._pieces), False, places))
+                place = places[0] if len(places) == 1 else best_link(token, places, self._pieces)
+                outputs.append(Output(token, place, False, places))
             elif token in self._target.edges or (token not in self._signs and _is_markup(token)):
                 continue
             elif self._is_invented(token, numbers):
@@ -96,20 +100,20 @@ class Guard:
                 outputs.append(Output(token, place, False, places))
         if self._carried:
             outputs = list(self._filled(outputs, unused))
-        order = [each.place or 0 for each in outputs if each.is_fixed and each.place in self._positional]
+        fields = [each.place or 0 for each in outputs if each.is_fixed] if self._positional else []
+        order = list(filter(self._positional.__contains__, fields))
         outputs, holds = self._settled(outputs) if self._marks or not SIGNS.isdisjoint(words) else (outputs, True)
-        return Reading(
-            outputs, any(room.values()) or any(numbers.values()), invented, order != sorted(order) or not holds
-        )
+        return Reading(outputs, any(room.values()) or bool(numbers), invented, order != sorted(order) or not holds)
 
-    def _is_invented(self, token: str, numbers: Counter[str]) -> bool:
+    def _is_invented(self, token: str, numbers: list[str]) -> bool:
         """Its numbers are taken from those that are still to come."""
         if (token in self._carried or token not in self._given) and self._target.is_carried(token):
             return True
         own = numbers_in(token) if self._counts else ()
-        if any(numbers[number] < own.count(number) for number in own):
+        if own and any(numbers.count(number) < own.count(number) for number in own):
             return True
-        numbers.subtract(own)
+        for number in own:
+            numbers.remove(number)
         return False
 
     def _filled(self, outputs: Sequence[Output], unused: dict[str, set[int]]) -> Iterator[Output]:
@@ -155,6 +159,16 @@ class Guard:
                 opening = at
                 if (token == "'" and at and outputs[at - 1].token.isalpha()) or self._target.spells:
                     yield at
+
+
+def _pairs_of(marks: set[int], sentence: Constrained) -> list[Element]:
+    reaches = ((at, mark.reach) for at in sorted(marks) if (mark := sentence.pieces[at].mark))
+    places = {sentence.places[at].start: at for at in marks}
+    return [
+        Element(at, closing, at + 1, closing, -1)
+        for at, reach in reaches
+        if reach > 0 and (closing := places.get(sentence.places[at].start + reach)) is not None
+    ]
 
 
 def _is_markup(token: str) -> bool:

@@ -1,6 +1,6 @@
 """Translating one line: cutting it into sentences, recalling or searching each, and restoring the text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,8 +38,9 @@ class LineTranslator:
     def translate(self, line: str, method: Method) -> str:
         text, mnemonic = self.source.tokenizer.take_mnemonic(line)
         if not mnemonic:
-            return self._message(line, method) or self._text(self.source.prepare(line), line, method)
-        if (recalled := self._recalled_line(self.source.prepare(line), method)) is not None:
+            message = self._message(line, method) if "{" in line else None
+            return message or self._text(self.source.prepare(line), line, method)
+        if (recalled := self._recalled_line(self.source.prepare(line), line, method)) is not None:
             return recalled
         trace = method.trace and Trace()
         plain = self._text(self.source.prepare(text), text, method._replace(trace=trace))
@@ -63,8 +64,8 @@ class LineTranslator:
             branches.append((text, translation, trace))
             return translation
 
-        if "{" not in line or (recalled := self._recalled_line(self.source.prepare(line), method)) is not None:
-            return recalled if "{" in line else None
+        if (recalled := self._recalled_line(self.source.prepare(line), line, method)) is not None:
+            return recalled
         if (message := translate_message(line, translate)) and method.trace:
             moved, last = [], SentenceTrace([], [], [], [], None, (0, 0), (0, 0))
             for text, translation, trace in branches:
@@ -74,17 +75,18 @@ class LineTranslator:
         return message
 
     def _text(self, line: Prepared, text: str, method: Method) -> str:
-        if (recalled := self._recalled_line(line, method)) is not None:
+        if (recalled := self._recalled_line(line, text, method)) is not None:
             return recalled
         if "<" in text and self._keeps_layout and not self.source.tokenizer.spells:
             line = line if (moved := out_of_words(text)) == text else self.source.prepare(moved)
         pieces, spans = line.pieces, self._sentences(line.pieces)
-        places, parts, length = offsets(pieces) if method.trace else [], list[str](), 0
+        places, length = offsets(pieces) if method.trace else [], 0
+        parts: list[str] = []
         for span in spans:
             sentence = Prepared(pieces[span.start : span.stop], "", line.tokenizer)
             gap = gap_between(pieces[span.start - 1], sentence.pieces[0], parts[-1]) if parts else self._indent(line)
             place = places[span.start : span.stop], length + len(gap)
-            known = len(spans) > 1 and self._recalled(sentence.pieces, method, *place)
+            known = len(spans) > 1 and self._recalled(spelt(sentence.pieces), sentence.pieces, method, *place)
             parts += [gap, known or self._searched(sentence, method, *place)]
             length += len(gap) + len(parts[-1])
         return "".join(parts) + line.tail * self._keeps_layout
@@ -106,15 +108,18 @@ class LineTranslator:
 
     # Recalling
 
-    def _recalled_line(self, line: Prepared, method: Method) -> str | None:
+    def _recalled_line(self, line: Prepared, text: str, method: Method) -> str | None:
         if not line.pieces:
             return None
-        indent = self._indent(line)
-        text = self._recalled(line.pieces, method, offsets(line.pieces) if method.trace else [], len(indent))
-        return text and indent + text + line.tail * self._keeps_layout
+        indent, text = self._indent(line), text[len(line.pieces[0].gap) : len(text) - len(line.tail)]
+        known = self._recalled(text, line.pieces, method, offsets(line.pieces) if method.trace else [], len(indent))
+        return known and indent + known + line.tail * self._keeps_layout
 
-    def _recalled(self, pieces: list[Piece], method: Method, places: list[tuple[int, int]], start: int) -> str | None:
-        known: Iterable[Recalled] = self.memory.recall(spelt(pieces), pieces) if method.recalls else ()
+    def _recalled(
+        self, text: str, pieces: list[Piece], method: Method, places: list[tuple[int, int]], start: int
+    ) -> str | None:
+        if not (known := self.memory.recall(text, pieces) if method.recalls else []):
+            return None
         if method.preferred:
             known = sorted(known, key=lambda each: each.text != method.preferred)
         if not (recalled := next((each for each in known if self._may_give(pieces, each)), None)):
@@ -151,10 +156,11 @@ class LineTranslator:
         if method.written is not None and not method.trace:
             # The searches live as long as `method.found`, so their identities tell the translations apart.
             if (key := (tuple(line.pieces), *map(id, searches))) not in method.written:
-                restored = self._writer.write(with_pairs(outputs, sentence)[0], sentence)
+                restored = self._writer.write(with_pairs(outputs, sentence), sentence)
                 method.written[key] = "".join(map("".join, restored))
             return method.written[key]
-        words, links = with_pairs(outputs, sentence)
+        links: list[list[int]] = []
+        words = with_pairs(outputs, sentence, links if method.trace else None)
         written = self._writer.write(words, sentence)
         if method.trace:
             slots = {at for place in sentence.slots for at in sentence.places[place]}
@@ -173,7 +179,7 @@ class LineTranslator:
         return constrain(sentence, self.glossary, corrections, self.source.tokenizer, self.target.tokenizer)
 
     def decoder_for(self, tokens: Sequence[str]) -> Decoder:
-        return self._slot_decoder if any(MARK in token for token in tokens) else self.decoder
+        return self._slot_decoder if MARK in "".join(tokens) else self.decoder
 
     @cached_property
     def _slot_decoder(self) -> Decoder:

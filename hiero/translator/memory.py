@@ -1,7 +1,7 @@
 """Translations that are given back without a search: the user's corrections, and the training text's own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -32,12 +32,13 @@ class Memory:
     glossary: Glossary | None = None  # with the terms of `edits`
     user_rules: Sequence[UserRules] = ()
 
-    def recall(self, text: str, pieces: Sequence[Piece]) -> Iterator[Recalled]:
+    def recall(self, text: str, pieces: Sequence[Piece]) -> list[Recalled]:
         """For a line or a sentence, best first. A training sentence's must still be held to the guarantees."""
         if pair := self._correction(pieces):
-            yield Recalled(pair.target, pair)
-        elif self.training and (translations := self.training.translations(text)) and not self._is_overruled(pieces):
-            yield from map(Recalled, translations)
+            return [Recalled(pair.target, pair)]
+        if self.training and (translations := self.training.translations(text)) and not self._is_overruled(pieces):
+            return list(map(Recalled, translations))
+        return []
 
     def corrections_in(self, pieces: Sequence[Piece]) -> list[Match]:
         """Corrected sentences that stand apart inside a longer text, from left to right."""

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, tee
+from itertools import tee
 from typing import NamedTuple
 
 from hiero.decoder import Decoder
@@ -41,7 +40,7 @@ class Method(NamedTuple):
     preferred: str | None = None  # among the line's translations in training
 
 
-@dataclass(frozen=True)
+@dataclass
 class ConstrainedSearch:
     sentence: Constrained
     decoder_for: Callable[[Sequence[str]], Decoder]
@@ -51,9 +50,8 @@ class ConstrainedSearch:
     alphabet: Alphabet | None = None
     ranks: Sequence[float] = ()  # by which the tokens are sorted for the decoder, if the source is reordered
 
-    @cached_property
-    def _tokens(self) -> list[str]:
-        return self.sentence.tokens
+    def __post_init__(self) -> None:
+        self._tokens = self.sentence.tokens
 
     def translation(self) -> Found:
         tokens, walls = self._tokens, set(self.sentence.walls)
@@ -72,12 +70,15 @@ class ConstrainedSearch:
 
     def _found(self, run: range, forced: frozenset[int] | None = None) -> Iterator[Found]:
         """One at least, best first. The tokens at the `forced` places are made slots, on a second search."""
-        tokens = [self._as_slot(at) if forced and at in forced else self._tokens[at] for at in run]
+        tokens = self._tokens[run.start : run.stop]
+        if forced:
+            tokens = [self._as_slot(at) if at in forced else self._tokens[at] for at in run]
         guard = Guard(self.sentence, run, tokens, self.target, not (self.source.spells or self.target.spells))
         if self._is_copied(run):
             yield Found(self._copy(run), [])
             return
-        failed, is_found = list[tuple[Reading, Search]](), False
+        failed: list[tuple[Reading, Search]] = []
+        is_found = False
         for reading, search in self._readings(run, tokens, guard):
             if reading.is_sound:
                 is_found = True
@@ -106,19 +107,23 @@ class ConstrainedSearch:
         seen, places = [*before, *tokens, *after], [None] * len(before) + order + [None] * len(after)
         spans = [range(0) if place is None else self.sentence.places[place] for place in places]
         neighbours = self.alphabet.neighbours(self._tokens, run.start, run.stop) if self.alphabet else NO_NEIGHBOURS
-        spellings = (self.sentence.pieces[place].spelling for place in order)
-        capitals = frozenset(at for at, spelling in enumerate(spellings, len(before)) if spelling[:1].isupper())
+        pieces = self.sentence.pieces
+        capitals = frozenset(
+            [at for at, place in enumerate(order, len(before)) if pieces[place].spelling[:1].isupper()]
+        )
         first = self.method.decode(self.decoder_for(seen), tuple(seen), neighbours, capitals)
 
         def read(words: Sequence[str], links: Iterable[tuple[int, int]]) -> Reading:
-            return guard.read(words, ((place, word) for at, word in links if (place := places[at]) is not None))
+            return guard.read(words, [(place, word) for at, word in links if (place := places[at]) is not None])
 
         search = Search(first, seen, spans, False, lambda words, links: read(words, links).is_sound)
         if not first:  # only a decoder without glue, or that copies no word, can fail
             fixed = [each for each in self._copy(run) if each.is_fixed or each.place in guard.literals]
             yield Reading(fixed, False, [], False), search
-        for choice in chain([first], first.others()) if first else ():
-            yield read(choice.words, choice.links), search._replace(choice=choice, overruled=choice is not first)
+            return
+        yield read(first.words, first.links), search
+        for choice in first.others():
+            yield read(choice.words, choice.links), search._replace(choice=choice, overruled=True)
 
     def _given(self, run: range, reading: Reading, search: Search) -> Found:
         outputs = list(reading.outputs)
@@ -134,7 +139,7 @@ class ConstrainedSearch:
 
     def _is_copied(self, run: range) -> bool:
         """Signs and numbers by themselves do not become words."""
-        pieces = [self.sentence.pieces[at] for at in run if at not in self.sentence.slots]
+        pieces = (self.sentence.pieces[at] for at in run if at not in self.sentence.slots)
         if self.source.raw and not (self.source.spells or self.target.spells):
             return not has_words(pieces) and not any(at not in self.sentence.pinned for at in run if self._is_term(at))
         return all(piece.stand_in for piece in pieces)
@@ -162,4 +167,6 @@ class ConstrainedSearch:
 
 
 def _joined(parts: Sequence[Found]) -> Found:
+    if len(parts) == 1:
+        return parts[0]
     return Found([each for part in parts for each in part.outputs], [each for part in parts for each in part.searches])

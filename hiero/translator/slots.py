@@ -6,9 +6,9 @@ covers it with the one rule made for it here, whatever the weights and the searc
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
 
 from hiero.grammar._pass_through import pass_through_grammar
 from hiero.grammar.builtin import PASS_THROUGH, PHRASE_LABEL
@@ -17,7 +17,7 @@ from hiero.grammar.rule import Rule
 from hiero.text.files import split_tokens
 from hiero.text.lattice import Lattice
 from hiero.text.marks import QUOTES
-from hiero.text.prepared import Piece, Prepared
+from hiero.text.prepared import Piece, Prepared, has_markers
 from hiero.text.segment import is_unspaced
 from hiero.text.tokenizer import Tokenizer
 from hiero.text.tokens import TEXT_FIELD, is_word, read_tag
@@ -32,7 +32,7 @@ MARK = "\t"
 LONGEST_RUN = 250  # tokens that are decoded at once
 
 
-@dataclass(frozen=True)
+@dataclass
 class Constrained(Prepared):
     """Its `pieces` have the tokens that the decoder sees: stand-ins and slots, and no paired markup."""
 
@@ -52,13 +52,17 @@ def constrain(
     sentence: Prepared, glossary: Glossary | None, corrections: Sequence[Match], source: Tokenizer, target: Tokenizer
 ) -> Constrained:
     pieces = list(sentence.pieces)
+    kept_spans = [] if source.spells else [*grouped_numbers(pieces), *target.copied(pieces), *lone_brackets(pieces)]
+    if not (glossary or corrections or kept_spans or source.spells or has_markers(pieces)):
+        places, walls = list(map(range, count(), range(1, len(pieces) + 1))), frozenset(_length_cuts(pieces))
+        return Constrained(pieces, sentence.tail, sentence.tokenizer, pieces, places, {}, [], frozenset(), walls)
     fixed = {match.start: match for match in corrections}
     shown = [at for at, piece in enumerate(pieces) if not piece.is_markup]
     for start, end, translation in glossary.find([pieces[at] for at in shown]) if glossary else ():
         if not any(other.start <= shown[end - 1] and shown[start] < other.end for other in corrections):
             fixed[shown[start]] = Match(shown[start], shown[end - 1] + 1, translation)
     covered = {at for start, end, _ in fixed.values() for at in range(start, end)}
-    for span in () if source.spells else [*grouped_numbers(pieces), *target.copied(pieces), *lone_brackets(pieces)]:
+    for span in kept_spans:
         if covered.isdisjoint(span):
             covered.update(span)
             if len(span) > 1:
@@ -68,7 +72,7 @@ def constrain(
     written = {at for start, end, _ in corrections for at in range(start, end)}
     written |= {at for at in covered if not pieces[at].is_markup}
     pins = _pin(pieces, written, covered, source.spells)
-    tokens, places, slots, at = list[Piece](), list[range](), dict[int, str](), 0
+    tokens, places, slots, at = list[Piece](), [], dict[int, str](), 0
     while at < len(pieces):
         piece, end = pieces[at], at + 1
         if at in fixed:
@@ -150,7 +154,9 @@ def _elements(pieces: Sequence[Piece], places: Sequence[range], pins: set[int]) 
     return elements
 
 
-def runs(walls: Iterable[int], within: range) -> list[range]:
+def runs(walls: Collection[int], within: range) -> list[range]:
+    if not walls:
+        return [within] if within else []
     inside = {wall for wall in walls if within.start < wall < within.stop}
     return [range(*span) for span in pairwise(sorted({within.start, *inside, within.stop}))]
 

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,9 +51,10 @@ class TrainingMemory:
 
     def translations(self, sentence: str) -> list[str]:
         """Commonest first; none for a sentence that training did not have."""
-        key = np.uint64(_hash(sentence.strip()))
-        rows = range(self.hashes.searchsorted(key), self.hashes.searchsorted(key, "right"))
-        return [self._translation(int(self.places[row])) for row in rows]
+        key, hashes = _hash(sentence.strip()), self.hashes.data
+        if (first := bisect_left(hashes, key)) == len(hashes) or hashes[first] != key:
+            return []
+        return list(map(self._translation, self.places[first : bisect_right(hashes, key, first)].tolist()))
 
     def _translation(self, place: int) -> str:
         block, number = divmod(place, _BLOCK)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from hiero.text.marks import QUOTES, closes
 from hiero.text.prepared import Fixed, Prepared, Word
@@ -12,8 +13,26 @@ from hiero.translator.slots import Constrained
 from hiero.translator.tags import Output, put_back
 
 
-def with_pairs(outputs: Sequence[Output], sentence: Constrained) -> tuple[list[Word], list[list[int]]]:
-    """The words with each pair round the translation of what it held, and all their links to the original pieces."""
+def with_pairs(outputs: Sequence[Output], sentence: Constrained, links: list[list[int]] | None = None) -> list[Word]:
+    """The words with each pair round the translation of what it held. `links` gets theirs to the original pieces."""
+    pieces, places = sentence.original, sentence.places
+    placed, marks = _among_marks(outputs, sentence) if sentence.elements else (outputs, {})
+    words: list[Word] = []
+    for each in placed:
+        if isinstance(each, int):
+            words.append(Fixed(marks[each], each))
+        else:
+            source = None if each.place is None else places[each.place].start
+            words.append(Fixed(each.token, source) if each.is_fixed else Word(each.token, source))
+    if links is not None:
+        for each in placed:
+            spans = [] if isinstance(each, int) else [places[place] for place in each.links]
+            links.append([each] if isinstance(each, int) else [at for at in chain(*spans) if not pieces[at].is_markup])
+    return words
+
+
+def _among_marks(outputs: Sequence[Output], sentence: Constrained) -> tuple[Sequence[Output | int], dict[int, str]]:
+    """The outputs with the places of the pairs' halves among them, and the text of each half."""
     pieces, places, elements = sentence.original, sentence.places, sentence.elements
     halves = {at for element in elements for at in element[:2]}
     decoded = {places[each.place].start: each.token for each in outputs if each.place is not None}
@@ -23,16 +42,7 @@ def with_pairs(outputs: Sequence[Output], sentence: Constrained) -> tuple[list[W
         first, last = decoded.get(opening, ""), decoded.get(closing, "")
         if not pieces[opening].stand_in and closes(first, last) and (first in QUOTES) == (marks[opening] in QUOTES):
             marks[opening], marks[closing] = first, last
-    words, links = list[Word](), list[list[int]]()
-    for each in put_back(kept, elements, len(places)):
-        if isinstance(each, int):
-            words.append(Fixed(marks[each], each))
-            links.append([each])
-        else:
-            source = None if each.place is None else places[each.place].start
-            words.append(Fixed(each.token, source) if each.is_fixed else Word(each.token, source))
-            links.append([at for place in each.links for at in places[place] if not pieces[at].is_markup])
-    return words, links
+    return put_back(kept, elements, len(places)), marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +78,9 @@ def _keep_gaps(words: Sequence[Word], sentence: Constrained, written: list[Writt
             for place, source in (at, word.source), (at + 1, word.source + 1):
                 if 0 < place < len(words) and source < len(pieces):
                     written[place] = Written(pieces[source].gap, written[place].spelling)
-    runs = [at for at, piece in enumerate(pieces) if len(piece.gap) > 1 and at] if keeps_runs else []
-    spaces = [at for at, each in enumerate(written) if each.gap] if runs else []
-    first = 0
+    if not (runs := [at for at, piece in enumerate(pieces) if len(piece.gap) > 1 and at] if keeps_runs else []):
+        return
+    spaces, first = [at for at, each in enumerate(written) if each.gap], 0
     for number, source in enumerate(runs if sum(len(each.gap) > 1 for each in written) != len(runs) else ()):
         if not number:
             written[:] = [Written(each.gap[:1], each.spelling) for each in written]

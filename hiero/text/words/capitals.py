@@ -41,33 +41,41 @@ class Cues(NamedTuple):
 
 def read_cues(pieces: Sequence[Piece], casing: Casing | None) -> Cues:
     """`casing` is the source language's."""
-    words, after, spelt = [""] * len(pieces), dict[int, str](), set[int]()
+    words = [""] * len(pieces)
+    after: dict[int, str] = {}
+    spelt: set[int] = set()
     if not casing or casing.all_capitals:
         return Cues(words, "", _UNCASED, after, spelt)
-    start, signs, cased = "", list[int](), list[int]()  # `signs` are those since the last word
+    start, cased = "", []
+    signs: list[int] = []  # since the last word
     for at, piece in enumerate(pieces):
-        if _is_unseen(piece) or not is_word(piece.token):
-            signs += [at] * ((piece.stand_in or piece.token) in BEFORE_SENTENCES)
+        token, spelling, _, parts, stand_in, _ = piece
+        if (stand_in and _is_unseen(piece)) or not (token.isalpha() or is_word(token)):
+            signs += [at] * ((stand_in or token) in BEFORE_SENTENCES)
             continue
-        spelling, opening = piece.spelling, ""
-        if not piece.stand_in and piece.token.islower():
+        opening = ""
+        if not stand_in and token.islower():
             cased.append(at)
             if spelling.islower():
                 opening = _SMALL * spelling[0].isalpha()
-            elif piece.parts and piece.token != piece.parts[0]:
+            elif parts and token != parts[0]:
                 words[at] = words[at - 1] if spelling.isupper() or (spelling.istitle() and "-" in spelling) else ""
             else:
-                follows_stop = any(pieces[sign].token in STOPS for sign in signs)
+                follows_stop = bool(signs) and any(pieces[sign].token in STOPS for sign in signs)
                 words[at], opening, is_spelt = _read_capitals(piece, casing, not start or follows_stop, bool(signs))
-                spelt.update([at] * is_spelt)
-        after.update(dict.fromkeys(signs if opening else (), opening))
-        start, signs = start or opening or (_UNCASED_SENTENCE if pieces[-1].token in STOPS else _UNCASED), []
+                if is_spelt:
+                    spelt.add(at)
+        if signs:
+            after.update(dict.fromkeys(signs if opening else (), opening))
+            signs = []
+        start = start or opening or (_UNCASED_SENTENCE if pieces[-1].token in STOPS else _UNCASED)
     line = ""
     if _SHOUTED in words and all(pieces[at].spelling.isupper() for at in cased):
         line = _SHOUTED
     elif _NAME in words and _is_heading([pieces[at].spelling for at in cased]):
         line = _HEADING
-    words = [cue if cue == _SHOUTED else line or cue for cue in words]
+    if line:
+        words = [cue if cue == _SHOUTED else line for cue in words]
     return Cues(words, line, start or _UNCASED, after, spelt)
 
 
@@ -83,7 +91,7 @@ def _read_capitals(piece: Piece, casing: Casing, opens: bool, may_open: bool) ->
     is_unusual = usual is not None and usual.islower()
     if spelling.isupper() and sum(map(str.isalpha, spelling)) > 1:
         return _SHOUTED * (not (usual or "").isupper()), _CAPITAL * opens, True
-    if not (is_title(spelling) or spelling.istitle()):
+    if not (spelling.istitle() or is_title(spelling)):
         return "", _CAPITAL * (opens and spelling[0].isupper()), True
     if opens or (may_open and is_unusual):
         return "", _CAPITAL, False
@@ -120,7 +128,7 @@ class Capitals:
     ) -> list[str]:
         """`pieces` and `source` are of the sentence that the words translate."""
         cues, spellings = read_cues(pieces, source), [word.token for word in words]
-        shown = [at for at, word in enumerate(words) if not _is_hidden(word, pieces)]
+        shown = [at for at, word in enumerate(words) if not (isinstance(word, Fixed) and _is_hidden(word, pieces))]
         tokens = [words[at].token for at in shown]
         usual = casing.spellings_in_context(tokens)
         follows = casing.has_capitals or not (source and source.has_capitals)
@@ -173,8 +181,8 @@ def _is_unseen(piece: Piece) -> bool:
     return bool(piece.stand_in) and (piece.is_markup or piece.stand_in.startswith(("<", "{%", "{#")))
 
 
-def _is_hidden(word: Word, source: Sequence[Piece]) -> bool:
-    return isinstance(word, Fixed) and (is_tag(word.token) if word.source is None else _is_unseen(source[word.source]))
+def _is_hidden(word: Fixed, source: Sequence[Piece]) -> bool:
+    return is_tag(word.token) if word.source is None else _is_unseen(source[word.source])
 
 
 def _places(words: Sequence[Word], cues: Cues) -> Iterator[tuple[int, str, str | None]]:
@@ -183,7 +191,7 @@ def _places(words: Sequence[Word], cues: Cues) -> Iterator[tuple[int, str, str |
     is_first = True
     for at, word in enumerate(words):
         token, link = word
-        if is_word(token):
+        if token.isalpha() or is_word(token):
             if not isinstance(word, Fixed):
                 yield at, cues.line if link is None else cues.words[link], opening
             opening, is_first = None, False

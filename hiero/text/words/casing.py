@@ -8,7 +8,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +30,7 @@ _NOUN_CAPITALS = 0.15  # a larger share of capitalised words, within sentences, 
 _HEADING_WEIGHT = 0.1  # of a capital in a heading, as evidence of the word's usual spelling
 _ENDING = 4  # letters, which tell a noun
 _SAMPLED_WORDS = 2000
+_CACHED_WORDS = 1 << 15
 _DOTLESS_LANGUAGES = ("tr", "az", "crh", "gag")
 _DOTLESS_SHARE = 0.03  # of words with an ı, in a text that has no language code
 _COMBINING_DOT = "\u0307"
@@ -164,32 +166,38 @@ class Casing:
         return [self.spellings[at] for at in range(min(len(self.spellings), _SAMPLED_WORDS))]
 
     def usual_spelling(self, token: str) -> str | None:
-        word = self.words.find(token)
-        return None if word == _UNKNOWN else self._spelling(self.usual.item(word))
+        return self._entry(token)[1]
+
+    @cached_property
+    def _entry(self) -> Callable[[str], tuple[int, str | None, str | None]]:
+        """A token's number, its usual spelling and its rival."""
+
+        def entry(token: str) -> tuple[int, str | None, str | None]:
+            if (word := self.words.find(token)) == _UNKNOWN:
+                return word, None, None
+            rival = self.rival.item(word)
+            return word, self._spelling(self.usual.item(word)), self._spelling(rival) if rival >= 0 else None
+
+        return lru_cache(_CACHED_WORDS)(entry)
 
     def unshouted(self, token: str) -> str | None:
         """The commonest spelling that is not all in capitals."""
-        word = self.words.find(token)
-        spellings = (self._spelling(each) for each in (self.usual.item(word), self.rival.item(word)) if each >= 0)
-        return next((spelling for spelling in spellings if not spelling.isupper()), None)
+        return next((spelling for spelling in self._entry(token)[1:] if spelling and not spelling.isupper()), None)
 
     def spellings_in_context(self, tokens: Sequence[str]) -> list[str | None]:
         """As they would be inside a sentence; None for a token that the text lacks."""
-        words = [_EDGE, *map(self.words.find, tokens), _EDGE]
-        return [
-            None if word == _UNKNOWN else self._in_context(*words[at : at + 3]) for at, word in enumerate(words[1:-1])
-        ]
+        entries, spellings, before = [*map(self._entry, tokens), (_EDGE, None, None)], [], _EDGE
+        for (word, usual, rival), (after, _, _) in pairwise(entries):
+            wins = rival and self.rival_odds.favour(_rival_features(before, word, after))
+            spellings.append(rival if wins else usual)
+            before = word
+        return spellings
 
     def opens_sentence(self, tokens: Sequence[str]) -> bool:
         """Whether a capital follows these tokens, the last of which is punctuation."""
         earlier, before = [_EDGE, *map(self.words.find, tokens[-2:])][-2:]
         expected = self.capitalises_lines and not STOPS.isdisjoint(tokens[-2:])
         return self.capital_odds.favour(_capital_features(earlier, before), _STOP_ODDS if expected else -_STOP_ODDS)
-
-    def _in_context(self, before: int, word: int, after: int) -> str:
-        rival = self.rival.item(word)
-        wins = rival >= 0 and self.rival_odds.favour(_rival_features(before, word, after))
-        return self._spelling(rival if wins else self.usual.item(word))
 
     def _spelling(self, number: int) -> str:
         return self.spellings[number].replace("i" + _COMBINING_DOT, "i")  # format 1 folded `İ` to both

@@ -1,11 +1,12 @@
 """A small learned yes-or-no decision, stored as arrays that need no loading."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hiero.text.words._weights import Weights
 
 _SMOOTHING = 0.15
 _LEAST_WEIGHT = 0.2
@@ -16,7 +17,7 @@ class Odds:
 
     def __init__(self, tables: list[list[NDArray[Any]]]) -> None:
         self.tables = tables  # for each feature, its sorted values and their weights
-        self._views = [(values.data, weights.data) for values, weights in tables]
+        self._weights = Weights(tables)
 
     @classmethod
     def learn(
@@ -33,13 +34,8 @@ class Odds:
             weights -= np.log((total - yes + _SMOOTHING) / (total - expected + _SMOOTHING))
             odds += weights[which]
             matters = abs(weights) > _LEAST_WEIGHT
-            tables.append([values[matters], weights[matters].astype(np.float32)])
+            tables.append([values[matters].astype(np.int64), weights[matters].astype(np.float32)])
         return cls(tables)
 
     def favour(self, features: Sequence[int], prior: float = 0) -> bool:
-        odds = prior
-        for feature, (values, weights) in zip(features, self._views, strict=True):
-            at = bisect_left(values, feature)
-            if at < len(values) and values[at] == feature:
-                odds += weights[at]
-        return odds > 0
+        return self._weights.total(features, prior) > 0

@@ -65,21 +65,30 @@ class Spacing:
 
     def gaps(self, words: Sequence[Word], source: Sequence[Piece]) -> list[str]:
         """What comes before each word."""
-        kinds = _with_halves([_linked_kind(word, source) for word in words])
+        kinds = [_linked_kind(word, source) if isinstance(word, Fixed) else _kind(word.token) for word in words]
+        kinds = kinds if QUOTE_SIGNS.isdisjoint(kinds) else _with_halves(kinds)
         gaps, last = [""] * len(words), None  # `last` is the word before any markup
+        copies = 0  # in a row, up to this word
+        has_markup = follows_plain = False
         for at, word in enumerate(words):
-            if is_markup(word, source):
+            copies = copies + 1 if _is_copy(word, source) else 0
+            if isinstance(word, Fixed) and is_markup(word, source):
+                has_markup = True
                 continue
-            if last is not None:
+            is_plain = not copies and kinds[at] == _WORD
+            if is_plain and follows_plain:
+                gaps[at] = " "
+            elif last is not None:
                 gaps[at] = self._between(words[last], word, kinds[last], kinds[at], source, at - last > 1)
                 if not gaps[at] and (
                     _would_make_number(words, last, at, gaps) or _would_change_code(words[last], word, source)
                 ):
                     gaps[at] = " "
-            if at > 1 and _are_copied_together(words[at - 2 : at + 1], source):
+            if copies > 2 and _stay_together(words[at - 2 : at + 1], source):
                 gaps[at - 1 : at + 1] = "", ""
-            last = at
-        space_markup(words, source, gaps)
+            last, follows_plain = at, is_plain
+        if has_markup:
+            space_markup(words, source, gaps)
         return gaps
 
     def _between(self, a: Word, b: Word, left: str, right: str, source: Sequence[Piece], has_markup: bool) -> str:
@@ -129,13 +138,12 @@ def _is_copy(word: Word, source: Sequence[Piece]) -> bool:
     return word.token == piece.spelling if isinstance(word, Fixed) else word.token == piece.token and not piece.parts
 
 
-def _are_copied_together(words: Sequence[Word], source: Sequence[Piece]) -> bool:
-    """Two words and the sign between them, as in `[X,1]`."""
+def _stay_together(words: Sequence[Word], source: Sequence[Piece]) -> bool:
+    """Whether three copies are two words and the sign between them, as in `[X,1]`."""
     first = words[0].source
     if first is None or words[2].source != first + 2 or source[first + 1].gap or source[first + 2].gap:
         return False
-    is_enclosed = is_word(words[0].token) and is_word(words[2].token) and words[1].source == first + 1
-    return is_enclosed and all(_is_copy(word, source) for word in words)
+    return is_word(words[0].token) and is_word(words[2].token) and words[1].source == first + 1
 
 
 def _source_gap(a: Word, b: Word, source: Sequence[Piece]) -> str | None:
@@ -197,10 +205,10 @@ def _kind_of(piece: Piece) -> str:
     return _half_kind(piece.token, piece.mark.reach > 0) if piece.mark else _kind(piece.token, bool(piece.stand_in))
 
 
-def _linked_kind(word: Word, source: Sequence[Piece]) -> str:
-    if isinstance(word, Fixed) and word.source is not None and (mark := source[word.source].mark):
+def _linked_kind(word: Fixed, source: Sequence[Piece]) -> str:
+    if word.source is not None and (mark := source[word.source].mark):
         return _half_kind(word.token, mark.reach > 0)
-    return _kind(word.token, isinstance(word, Fixed))
+    return _kind(word.token, True)
 
 
 def _with_halves(kinds: list[str]) -> list[str]:

@@ -29,6 +29,7 @@ from hiero.text.words.script import learn_script, script_of_format_1
 from hiero.text.words.spacing import Spacing, commonest_quotes, stray_hyphens
 
 _SAMPLE_LINES = 20_000
+_NOTHING = Written("", "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,18 +143,17 @@ class Words(Tokenizer):
 
     def write(self, words: Sequence[Word], source: Prepared) -> list[Written]:
         pieces = source.pieces
-        kept = dict(self._rejoined([self._as_written(word, pieces) for word in words], pieces))
+        plain = [word if word.token.isalpha() else self._as_written(word, pieces) for word in words]
+        kept = self._rejoined(plain, pieces)
         for at in [*stray_hyphens(words, pieces), *[len(words) - 1] * self.habits.has_stray_stop(words, pieces)]:
             kept.pop(at, None)
-        shown, written = list(kept.values()), [Written("", "")] * len(words)
+        shown, written = list(kept.values()), [_NOTHING] * len(words)
         spellings = self.capitals.spell(shown, pieces, _casing_of(source.tokenizer), self.casing, self.dotless)
         for at, gap, spelling in zip(kept, self.spacing.gaps(shown, pieces), spellings, strict=True):
             written[at] = Written(gap, spelling)
         return written
 
     def _as_written(self, word: Word, source: Sequence[Piece]) -> Word:
-        if word.token.isalpha():
-            return word
         if isinstance(word, Fixed):
             if word.token == "'" and word.source is not None and source[word.source].mark and self.is_format_1:
                 return Fixed(self.casing.usual_spelling("'") or "'", word.source)
@@ -164,23 +164,28 @@ class Words(Tokenizer):
             return Fixed(with_spaces(word.token), word.source)
         return Word(self.take_mnemonic(word.token)[0], word.source)  # format 1 left the marks in its words
 
-    def _rejoined(self, words: Sequence[Word], source: Sequence[Piece]) -> Iterator[tuple[int, Word]]:
+    def _rejoined(self, words: Sequence[Word], source: Sequence[Piece]) -> dict[int, Word]:
         """Put back a split word whose parts came through untranslated, unless they are this language's words for it."""
-        at = 0
-        while at < len(words):
-            word, length = words[at], 1
-            piece = None if word.source is None else source[word.source]
-            if piece and piece.parts and (length := self._copied_parts(piece, words[at : at + 2 * len(piece.parts)])):
+        kept, reached = {}, 0
+        for at, word in enumerate(words):
+            if at < reached:
+                continue
+            if word.source is None or not (piece := source[word.source]).parts:
+                kept[at] = word
+            elif length := self._copied_parts(piece, words[at : at + 2 * len(piece.parts)]):
                 whole = self._fold(piece.spelling)
                 is_plain = self.knows(whole) and piece.spelling[1:].islower()
-                yield at, Word(whole if is_plain else piece.spelling, word.source)
-            elif not (piece and piece.parts and is_continuation(word.token)):
-                yield at, word
-            at += length or 1
+                kept[at], reached = Word(whole if is_plain else piece.spelling, word.source), at + length
+            elif not is_continuation(word.token):
+                kept[at] = word
+        return kept
 
     def _copied_parts(self, piece: Piece, words: Sequence[Word]) -> int:
         """How many of the words, from the first on, spell the piece's whole word; 0 if they do not."""
-        whole, tokens = self._fold(piece.spelling), tuple(word.token for word in words)
+        whole = self._fold(piece.spelling)
+        if words[0].token not in (piece.parts[0], whole.partition("-")[0]):
+            return 0
+        tokens = tuple(word.token for word in words)
         if "-" in whole or self.knows(whole) or not all(map(self.knows, piece.parts)):
             for parts in piece.parts, tuple(re.split("(-)", whole)):
                 if tokens[: len(parts)] == parts:
