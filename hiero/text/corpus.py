@@ -34,7 +34,7 @@ def select_rows(
         some = slice(first, first + _ROWS_AT_ONCE)
         places = np.repeat(starts[some] - new_offsets[:-1][some], lengths[some])
         places += np.arange(new_offsets[first], new_offsets[first] + len(places))
-        return items[places]
+        return items.take(places, axis=0)
 
     if len(rows) <= _ROWS_AT_ONCE:
         return run(0), new_offsets
