@@ -9,7 +9,7 @@ from hiero import store
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.align.train import train_aligner
 from hiero.forest.nbest import NBest
-from hiero.rerank._events import EDGE
+from hiero.rerank._events import EDGE, Walk
 from hiero.rerank._network import HIDDEN_UNITS, ROW_SIZE, Network
 from hiero.rerank.events import RARE, VIEWS, Pairs, common_words
 from hiero.rerank.lists import reweighted
@@ -46,6 +46,14 @@ def test_scores_equal_the_slow_way():
         generator.integers(5, size=900, dtype=np.int32),
     )
     assert Network(*arrays).scores(contexts, labels) == pytest.approx(slow_scores(arrays, contexts, labels), abs=1e-3)
+
+
+def test_compacted_scores_do_not_depend_on_the_events_before():
+    generator = np.random.default_rng(0)
+    network = Network(*(generator.standard_normal((rows, ROW_SIZE), np.float32) for rows in (900, 3, 900))).compacted()
+    contexts, labels = (generator.integers(900, size=size, dtype=np.int32) for size in ((500, 3), 500))
+    singly = [network.scores(contexts[n : n + 1], labels[n : n + 1])[0] for n in range(500)]
+    assert network.scores(contexts, labels).tolist() == singly
 
 
 @pytest.mark.parametrize("part", range(3))
@@ -89,8 +97,15 @@ def slow_events(name, source, target, links):
             yield context + around(target, j, [-1, -2, -3]) + [6 + size if i > last else 6 - size]
             earlier, last = last, i
         return
-    way = 1 if name == "Forward" else -1
+    way = 1 if name in ("Forward", "Next") else -1
     for j in range(-1, len(target) + 1)[::way][1:]:
+        if name == "Previous":
+            yield around(target, j, [1, 2, 3, 4, 5, 6, 0])
+            continue
+        if name == "Next":
+            last = source_of[max(place for place in source_of if place < j)]
+            yield around(target, j, [-1, -2, -3, -4]) + around(source, last, range(-1, 5)) + around(target, j, [0])
+            continue
         linked = j
         while linked not in source_of:
             linked += way
@@ -109,7 +124,8 @@ def test_events_equal_the_slow_way(name):
     ]
     known = Vocabulary("abcde")
     numbers = {word: 2 + known.find(word) for word in known} | {"z": RARE}
-    events = VIEWS[name](Pairs.of(corpus_of(sources, targets, links), known, known))
+    pairs = Pairs.of(corpus_of(sources, targets, links), known, known)
+    events, merged = VIEWS[name](Walk(*pairs)), VIEWS[name](Walk(*pairs, merges=True))
     assert events.contexts.max() < events.inputs and events.labels.max() < events.outputs
     rows = np.column_stack([events.contexts % (len(known) + 2), events.labels])
     expected = [
@@ -117,7 +133,10 @@ def test_events_equal_the_slow_way(name):
         for source, target, each in zip(sources, targets, links, strict=True)
     ]
     assert sorted(rows.tolist()) == sorted(row for pair in expected for row in pair)
-    assert events.sum_by_pair(rows.sum(axis=1)).tolist() == [sum(map(sum, pair)) for pair in expected]
+    distinct = np.column_stack([merged.contexts % (len(known) + 2), merged.labels])
+    assert sorted(distinct.tolist()) == np.unique(rows, axis=0).tolist()
+    assert np.array_equal(merged.keys[merged.numbers], events.keys)
+    assert merged.sum_by_pair(distinct.sum(axis=1)).tolist() == [sum(map(sum, pair)) for pair in expected]
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +165,7 @@ def aligner(corpus):
 
 
 def test_probabilities_add_up_to_about_one(corpus):
-    events = VIEWS["Choice"](Pairs.of(corpus, common_words(corpus.source), common_words(corpus.target)))
+    events = VIEWS["Choice"](Walk(*Pairs.of(corpus, common_words(corpus.source), common_words(corpus.target))))
     predictor = Predictor.train(events, 3, np.random.default_rng(0))
     each_label = (events._replace(labels=np.full_like(events.labels, label)) for label in range(events.outputs))
     totals = sum(10 ** sum(predictor.scores(each)) for each in each_label)

@@ -2,10 +2,10 @@
 
 cimport cython
 from libc.math cimport log10
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero._core.table cimport pair_key
+from hiero._core.table cimport Table, hash_next, pair_key, table_claim, table_reset
 from hiero.extract._counts cimport Counts
 
 import numpy as np
@@ -17,6 +17,7 @@ cdef enum:
 
 EDGE = EDGE_WORD
 
+cdef uint64_t HASH_FACTOR = 0x9E3779B97F4A7C15
 cdef int[JUMP_CLASSES] JUMP_SIZES = [1, 2, 3, 4, 6, 9]  # the least in each class
 
 cdef struct Sentence:
@@ -31,11 +32,15 @@ cdef inline int32_t word_at(Sentence sentence, int32_t place) noexcept nogil:
 
 @cython.final
 cdef class Walk:
-    """One pass over some pairs, which writes the events of one network. A single source serves for every target."""
+    """Passes over some pairs, each of which writes the events of one network. A single source serves for every target.
+
+    One that `merges` writes an event once however often it occurs, as most do in a k-best list.
+    """
     cdef const int32_t[::1] source_words, target_words
     cdef const int64_t[::1] source_starts, target_starts, link_starts
     cdef const int32_t[:, ::1] links
     cdef size_t pair_count
+    cdef bint merges
 
     # The pair at hand. Each place, from -1, has the last one that it is linked to; the edges are linked too.
     cdef Sentence source, target
@@ -44,15 +49,20 @@ cdef class Walk:
     # The events so far. Each window of a context has numbers of its own for the words.
     cdef tuple arrays
     cdef int32_t[:, ::1] contexts
-    cdef int32_t[::1] labels, keys, pairs
+    cdef int32_t[::1] labels, keys
     cdef size_t count
     cdef int32_t column, inputs
 
-    def __init__(self, source, target, alignment):
+    # Their occurrences, if it merges: the event and the pair of each.
+    cdef int32_t[::1] numbers, pairs
+    cdef size_t occurrences
+    cdef Table seen
+
+    def __init__(self, source, target, alignment, bint merges=False):
         self.source_words, self.source_starts, self.source.size = source
         self.target_words, self.target_starts, self.target.size = target
         self.links, self.link_starts = np.ascontiguousarray(alignment.links), alignment.offsets
-        self.pair_count = len(self.target_starts) - 1
+        self.pair_count, self.merges = len(self.target_starts) - 1, merges
 
     def words(self, int way):
         """Each target word, from those before it and the source words around its link (Devlin et al. 2014).
@@ -74,6 +84,28 @@ cdef class Walk:
                         self.add_word(self.target, place - way * distance)
                     self.add_event(pair, word_at(self.target, place), word_at(self.source, centre))
         return self.close(2 * self.source.size + self.target.size, self.target.size)
+
+    def sequels(self, int way, int history, int ahead):
+        """Each target word, from those before it and the source words `ahead` of the last link, whatever its own is."""
+        cdef size_t pair
+        cdef int32_t step, place, last = 0, distance
+        self.open(len(self.target_words) + self.pair_count, history + (ahead + 2 if ahead else 0))
+        with nogil:
+            for pair in range(self.pair_count):
+                self.move_to(pair, 1)
+                for step in range(self.target.length + 1):
+                    place = step if way > 0 else self.target.length - 1 - step
+                    if self.partners[place - way + 1] != UNLINKED:
+                        last = self.partners[place - way + 1]
+                    self.add_word(self.target, place - way)
+                    self.inputs += self.target.size
+                    for distance in range(2, history + 1):
+                        self.add_word(self.target, place - way * distance)
+                    self.inputs += self.target.size
+                    for distance in range(-1, ahead + 1 if ahead else -1):
+                        self.add_word(self.source, last + way * distance)
+                    self.add_event(pair, word_at(self.target, place), word_at(self.target, place - way))
+        return self.close(2 * self.target.size + (self.source.size if ahead else 0), self.target.size)
 
     def choices(self):
         """What each source word is linked to, if anything, from the source words around it."""
@@ -111,13 +143,19 @@ cdef class Walk:
         return self.close(3 * self.source.size + self.target.size, 2 * JUMP_CLASSES + 1)
 
     cdef int open(self, size_t most, int width) except -1:
-        self.arrays = (np.empty((most, width), np.int32), *np.empty((3, most), np.int32))
-        self.contexts, self.labels, self.keys, self.pairs = self.arrays
-        self.count = 0
+        cdef size_t occurrences = most * self.merges
+        self.arrays = (
+            np.empty((most, width), np.int32), np.empty(most, np.int32), np.empty(most, np.int32),
+            np.empty(occurrences, np.int32), np.empty(occurrences, np.int32),
+        )
+        self.contexts, self.labels, self.keys, self.numbers, self.pairs = self.arrays
+        self.count = self.occurrences = 0
+        table_reset(&self.seen, occurrences // 2)
         return 0
 
     cdef tuple close(self, int32_t inputs, int32_t outputs):
-        return *[array[:self.count] for array in self.arrays], self.pair_count, inputs, outputs
+        events = [array[:self.count] for array in self.arrays[:3]]
+        return *events, *[array[:self.occurrences] for array in self.arrays[3:]], self.pair_count, inputs, outputs
 
     cdef int move_to(self, size_t pair, int side) except -1 nogil:
         """`partners` will be of the source's places if `side` is 0, and of the target's if it is 1."""
@@ -151,10 +189,20 @@ cdef class Walk:
                 self.add_word(sentence, place)
         self.inputs += sentence.size
 
-    cdef inline void add_event(self, int32_t pair, int32_t label, int32_t key) noexcept nogil:
-        self.labels[self.count], self.keys[self.count], self.pairs[self.count] = label, key, pair
-        self.count += 1
+    cdef inline int add_event(self, int32_t pair, int32_t label, int32_t key) except -1 nogil:
+        cdef uint64_t digest = label
+        cdef size_t number = self.count
+        cdef int32_t column
+        self.labels[self.count], self.keys[self.count] = label, key
+        if self.merges:
+            for column in range(self.column):
+                digest = digest * HASH_FACTOR + self.contexts[self.count, column]
+            number = table_claim(&self.seen, hash_next(0, digest), number).value.integer
+            self.numbers[self.occurrences], self.pairs[self.occurrences] = number, pair
+            self.occurrences += 1
+        self.count += number == self.count
         self.column = self.inputs = 0
+        return 0
 
 
 cdef inline int jump_class(int jump) noexcept nogil:
@@ -168,8 +216,8 @@ def log_shares(
     const int32_t[::1] keys,
     const int32_t[::1] labels,
     Counts together,
-    const int64_t[::1] key_counts,
-    const double[::1] label_shares,
+    const int32_t[::1] key_counts,
+    const float[::1] label_shares,
     double general,
 ):
     """Each label's share among the events with its key, mixed with a `general` part of its share among all."""

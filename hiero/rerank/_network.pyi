@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 ROW_SIZE: int
 HIDDEN_UNITS: int
 
+def blank_rows(count: int) -> NDArray[np.float32]: ...
+
 @final
 class Network:
     def __init__(self, words: NDArray[Any], gates: NDArray[np.float32], labels: NDArray[Any]) -> None: ...

@@ -1,3 +1,4 @@
+# distutils: extra_compile_args = -funroll-loops
 """A network with one hidden layer, which says how well a label suits a context of words.
 
 Each place in the context scales its word's vector by a gate of its own, so that places can share their vectors.
@@ -7,10 +8,11 @@ p(label | context) / p(label under the noise), and needs no sum over labels.
 
 cimport cython
 from libc.math cimport expf, fabsf, sqrtf
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
 
 from hiero._core.arrays cimport prefetch
-from hiero._core.table cimport Table, hash_next, table_claim, table_reset
+from hiero._core.wide cimport wide_void
 
 import numpy as np
 
@@ -22,17 +24,8 @@ cdef enum:
     HALF = UNITS // 2
     LANES = 16
     CACHE_LINE = 64
-
-# A function of this type is also compiled for AVX2, and the processor picks. The sums and their order are the same.
-cdef extern from *:
-    """
-    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-    #define WIDE_VOID __attribute__((target_clones("avx2", "default"), flatten)) void
-    #else
-    #define WIDE_VOID void
-    #endif
-    """
-    ctypedef void wide_void "WIDE_VOID"
+    MOST_CHOICES = 32
+    RECENT_ROWS = 128
 
 cdef struct Row:
     float values[UNITS]
@@ -44,13 +37,18 @@ cdef struct SmallRow:  # of a network that has finished learning
     float scale, bias
 
 cdef struct Layer:  # one of the two is NULL
-    Row* rows
+    char* rows
     const SmallRow* small
+    Py_ssize_t stride  # in bytes; rows learn faster if each starts a cache line
+
+cdef struct Recent:  # a direct-mapped cache of unpacked rows, since a k-best list has few words
+    int32_t numbers[RECENT_ROWS]
+    Row rows[RECENT_ROWS]
 
 ROW_SIZE = sizeof(Row) // sizeof(float)
 HIDDEN_UNITS = UNITS
 
-cdef float RATE = 0.15, GATE_RATE = 0.02, BIAS_SHARE = 0.3
+cdef float RATE = 0.1, GATE_RATE = 0.02, BIAS_SHARE = 0.3
 cdef float WORD_DAMPING = 0.03, LABEL_DAMPING = 0.3  # of a row's first steps
 cdef float LEAST_ERROR = 0.003  # that is worth a step
 cdef float GREATEST_SCORE = 30
@@ -61,40 +59,31 @@ cdef float MIDDLE_LEVEL = 7.5  # which stands for 0
 cdef class Network:
     """Over three arrays of `ROW_SIZE` columns, or compacted. Any number of threads may score, or one may learn."""
     cdef readonly list arrays
-    cdef Layer words, labels
-    cdef Row* gates
+    cdef Layer words, gates, labels
     cdef int places
 
     def __init__(self, words, gates, labels):
         self.arrays, self.places = [words, gates, labels], len(gates)
-        self.words, self.labels = layer_of(words), layer_of(labels)
-        self.gates = rows_of(gates)
+        self.words, self.gates, self.labels = layer_of(words), full_layer(gates), layer_of(labels)
 
     def compacted(self):
         """With four bits for each weight of a word or a label. It cannot learn."""
         words, gates, labels = self.arrays
-        return Network(small_rows(words), gates, small_rows(labels))
+        return Network(small_rows(words), np.ascontiguousarray(gates), small_rows(labels))
 
     def scores(self, const int32_t[:, ::1] contexts, const int32_t[::1] labels):
-        """One for each row of `contexts`. Those that repeat, as most do in a k-best list, are computed once."""
+        """One for each row of `contexts`."""
         scores = np.empty(len(labels), np.float32)
         cdef float[::1] out = scores
-        cdef const int32_t* context
-        cdef size_t count = len(labels), event, first
-        cdef Table seen
-        cdef uint64_t key
-        cdef int32_t word
+        cdef size_t count = len(labels), event
+        cdef uint8_t[::1] room = np.empty(2 * sizeof(Recent), np.uint8)
+        cdef Recent* recent = <Recent*>&room[0]  # for words, and for labels
         self.check(contexts, count)
-        table_reset(&seen, count // 4)
         with nogil:
+            memset(recent[0].numbers, -1, sizeof(recent.numbers))
+            memset(recent[1].numbers, -1, sizeof(recent.numbers))
             for event in range(count):
-                context, key = &contexts[event, 0], hash_next(0, labels[event])
-                for word in context[:self.places]:
-                    key = hash_next(key, word)
-                first = table_claim(&seen, key, event).value.integer
-                if first == event:
-                    predict(self, context, labels[event], &out[event])
-                out[event] = out[first]
+                predict(self, &contexts[event, 0], labels[event], recent, &out[event])
         return scores
 
     def learn(self, const int32_t[:, ::1] contexts, const int32_t[:, ::1] choices):
@@ -103,11 +92,13 @@ cdef class Network:
         self.check(contexts, count)
         if not (self.words.rows and self.labels.rows):
             raise ValueError("a compacted network cannot learn")
+        if not 1 < width <= MOST_CHOICES:
+            raise ValueError(f"each event needs from 2 to {MOST_CHOICES} labels")
         with nogil:
             for event in range(count):
                 if event + 1 < count:
-                    fetch_rows(self.words.rows, &contexts[event + 1, 0], self.places)
-                    fetch_rows(self.labels.rows, &choices[event + 1, 0], width)
+                    fetch_rows(self.words, &contexts[event + 1, 0], self.places)
+                    fetch_rows(self.labels, &choices[event + 1, 0], width)
                 step(self, &contexts[event, 0], &choices[event, 0], width - 1)
 
     cdef check(self, const int32_t[:, ::1] contexts, Py_ssize_t events):
@@ -115,19 +106,26 @@ cdef class Network:
             raise ValueError("each event needs a word at each place")
 
 
-cdef Row* rows_of(const float[:, ::1] array) except NULL:
-    if array.shape[1] != ROW_SIZE or not array.shape[0]:
+def blank_rows(Py_ssize_t count):
+    """An array for a network that is to learn."""
+    cdef Py_ssize_t line = CACHE_LINE // sizeof(float), width = (ROW_SIZE + line - 1) // line * line
+    room = np.zeros(count * width + line, np.float32)
+    return room[-room.ctypes.data // room.itemsize % line:][:count * width].reshape(count, width)[:, :ROW_SIZE]
+
+
+cdef Layer full_layer(const float[:, :] array) except *:
+    if array.shape[1] != ROW_SIZE or array.strides[1] != sizeof(float) or not array.shape[0]:
         raise HieroError(f"a network's array must have rows of {ROW_SIZE} numbers")
-    return <Row*>&array[0, 0]
+    return Layer(<char*>&array[0, 0], NULL, array.strides[0])
 
 
 cdef Layer layer_of(array) except *:
     if array.dtype != np.uint8:
-        return Layer(rows_of(array), NULL)
+        return full_layer(array)
     cdef const uint8_t[:, ::1] rows = array
     if rows.shape[1] != sizeof(SmallRow) or not rows.shape[0]:
         raise HieroError(f"a compacted network's array must have rows of {sizeof(SmallRow)} bytes")
-    return Layer(NULL, <const SmallRow*>&rows[0, 0])
+    return Layer(NULL, <const SmallRow*>&rows[0, 0], 0)
 
 
 cdef object small_rows(rows):
@@ -138,11 +136,20 @@ cdef object small_rows(rows):
     return np.hstack([each.view(np.uint8) for each in columns])
 
 
-cdef inline const Row* row_of(Layer layer, int32_t number, Row* room) noexcept nogil:
+cdef inline Row* full_row(Layer layer, int32_t number) noexcept nogil:
+    return <Row*>(layer.rows + number * layer.stride)
+
+
+cdef inline const Row* row_of(Layer layer, int32_t number, Recent* recent) noexcept nogil:
     if layer.rows:
-        return layer.rows + number
+        return full_row(layer, number)
+    cdef size_t slot = <size_t>number % <size_t>RECENT_ROWS
+    cdef Row* room = &recent.rows[slot]
+    if recent.numbers[slot] == number:
+        return room
     cdef SmallRow row = layer.small[number]
     cdef int i
+    recent.numbers[slot] = number
     for i in range(HALF):
         room.values[i] = row.scale * ((row.levels[i] & 15) - MIDDLE_LEVEL)
         room.values[HALF + i] = row.scale * ((row.levels[i] >> 4) - MIDDLE_LEVEL)
@@ -150,16 +157,15 @@ cdef inline const Row* row_of(Layer layer, int32_t number, Row* room) noexcept n
     return room
 
 
-cdef inline void activate(Network self, const int32_t* context, float* hidden) noexcept nogil:
+cdef inline void activate(Network self, const int32_t* context, Recent* recent, float* hidden) noexcept nogil:
     cdef float sums[UNITS]
     cdef const Row* word
     cdef const Row* gate
-    cdef Row room
     cdef int place, i
     for i in range(UNITS):
         sums[i] = 0
     for place in range(self.places):
-        word, gate = row_of(self.words, context[place], &room), &self.gates[place]
+        word, gate = row_of(self.words, context[place], recent), full_row(self.gates, place)
         for i in range(UNITS):
             sums[i] += gate.values[i] * word.values[i]
     for i in range(UNITS):
@@ -170,19 +176,18 @@ cdef inline float score(const Row* label, const float* hidden) noexcept nogil:
     return dot(label.values, hidden) + label.bias
 
 
-cdef wide_void predict(Network self, const int32_t* context, int32_t label, float* out) noexcept nogil:
+cdef wide_void predict(Network self, const int32_t* context, int32_t label, Recent* recent, float* out) noexcept nogil:
     cdef float hidden[UNITS]
-    cdef Row room
-    activate(self, context, hidden)
-    out[0] = score(row_of(self.labels, label, &room), hidden)
+    activate(self, context, &recent[0], hidden)
+    out[0] = score(row_of(self.labels, label, &recent[1]), hidden)
 
 
-cdef inline void fetch_rows(const Row* rows, const int32_t* numbers, size_t count) noexcept nogil:
+cdef inline void fetch_rows(Layer layer, const int32_t* numbers, size_t count) noexcept nogil:
     cdef int32_t number
     cdef size_t line
     for number in numbers[:count]:
         for line in range(sizeof(Row) // CACHE_LINE + 1):
-            prefetch(<const char*>(rows + number) + line * CACHE_LINE)
+            prefetch(<const char*>full_row(layer, number) + line * CACHE_LINE)
 
 
 cdef wide_void step(Network self, const int32_t* context, const int32_t* choices, int noise) noexcept nogil:
@@ -192,16 +197,20 @@ cdef wide_void step(Network self, const int32_t* context, const int32_t* choices
     cdef float gate_change[UNITS]
     cdef Row* row
     cdef Row* gate
-    cdef float odds, error, rate, size
+    cdef float odds[MOST_CHOICES]
+    cdef float error, rate, size
     cdef int number, i
-    activate(self, context, hidden)
+    activate(self, context, NULL, hidden)
     size = dot(hidden, hidden) / <int>UNITS
+    for number in range(noise + 1):
+        odds[number] = min(score(full_row(self.labels, choices[number]), hidden), GREATEST_SCORE)
+    for number in range(noise + 1):  # apart from the other loops, since a call empties the vector registers
+        odds[number] = expf(odds[number])
     for i in range(UNITS):
         gradient[i] = 0
     for number in range(noise + 1):
-        row = &self.labels.rows[choices[number]]
-        odds = expf(min(score(row, hidden), GREATEST_SCORE))
-        error = (number == 0) - odds / (odds + noise)
+        row = full_row(self.labels, choices[number])
+        error = (number == 0) - odds[number] / (odds[number] + noise)
         if fabsf(error) > LEAST_ERROR:
             row.squares += error * error * size
             rate = RATE * error / sqrtf(row.squares + LABEL_DAMPING)
@@ -213,7 +222,7 @@ cdef wide_void step(Network self, const int32_t* context, const int32_t* choices
         gradient[i] = gradient[i] if hidden[i] > 0 else 0
     size = dot(gradient, gradient) / <int>UNITS
     for number in range(self.places):
-        row, gate = &self.words.rows[context[number]], &self.gates[number]
+        row, gate = full_row(self.words, context[number]), full_row(self.gates, number)
         row.squares += size
         rate = RATE / sqrtf(row.squares + WORD_DAMPING)
         for i in range(UNITS):

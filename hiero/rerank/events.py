@@ -18,7 +18,7 @@ Integers = NDArray[np.int32]
 RARE = 0
 _RESERVED = EDGE + 1  # the words of a side's vocabulary are numbered after those two
 
-_LEAST_COUNT = 2  # words seen once teach the networks what to do with unknown ones
+_LEAST_COUNT = 3  # rarer words teach the networks what to do with unknown ones
 _MOST_WORDS = 12_000
 
 
@@ -62,19 +62,23 @@ class Events(NamedTuple):
     contexts: Integers  # a row for each event
     labels: Integers
     keys: Integers  # the network learns how a label's chance departs from its share among the events with this key
-    pairs: Integers  # which each is of
+    # If repeated events were merged, the event and the pair of each occurrence:
+    numbers: Integers
+    pairs: Integers
     pair_count: int
     inputs: int  # the numbers in the contexts are below it
     outputs: int  # and the labels below this
 
     def sum_by_pair(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.bincount(self.pairs, values, self.pair_count).astype(np.float64, copy=False)
+        return np.bincount(self.pairs, values.take(self.numbers), self.pair_count).astype(np.float64, copy=False)
 
 
 # By the names of their features.
-VIEWS: dict[str, Callable[[Pairs], Events]] = {
-    "Forward": lambda pairs: Events(*Walk(*pairs).words(1)),
-    "Backward": lambda pairs: Events(*Walk(*pairs).words(-1)),
-    "Choice": lambda pairs: Events(*Walk(*pairs).choices()),
-    "Jump": lambda pairs: Events(*Walk(*pairs).jumps()),
+VIEWS: dict[str, Callable[[Walk], Events]] = {
+    "Forward": lambda walk: Events(*walk.words(1)),
+    "Backward": lambda walk: Events(*walk.words(-1)),
+    "Choice": lambda walk: Events(*walk.choices()),
+    "Jump": lambda walk: Events(*walk.jumps()),
+    "Next": lambda walk: Events(*walk.sequels(1, history=4, ahead=4)),
+    "Previous": lambda walk: Events(*walk.sequels(-1, history=6, ahead=0)),
 }

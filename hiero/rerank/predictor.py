@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from hiero.extract._counts import Counts
 from hiero.rerank._events import log_shares
-from hiero.rerank._network import HIDDEN_UNITS, ROW_SIZE, Network
+from hiero.rerank._network import HIDDEN_UNITS, Network, blank_rows
 from hiero.rerank.events import Events, Integers
 from hiero.store import Parts
 
 # Most noise is drawn from the events with the same key, whose labels are the true one's real rivals.
 _NOISE = 8
 _GENERAL_NOISE = 2  # drawn from all events
-_EVENTS_AT_ONCE = 50_000
+_EVENTS_AT_ONCE = 20_000
 _SPREADS = 0.1, 0.7, 0.05  # of the first values of words, gates and labels
 
 
@@ -24,23 +24,28 @@ _SPREADS = 0.1, 0.7, 0.05  # of the first values of words, gates and labels
 class Predictor:
     network: Network
     together: Counts  # of keys with labels
-    key_counts: NDArray[np.int64]
-    label_shares: NDArray[np.float64]
+    key_counts: Integers
+    label_shares: NDArray[np.float32]
 
     @classmethod
-    def train(cls, events: Events, passes: int, random: np.random.Generator) -> Self:
+    def train(cls, events: Events, passes: int, random: "np.random.Generator") -> Self:
         network = _untrained((events.inputs, events.contexts.shape[1], events.outputs), random)
         count, key_counts = len(events.labels), np.bincount(events.keys, minlength=events.inputs)
-        by_key, key_starts = events.labels[np.argsort(events.keys, kind="stable")], np.cumsum(key_counts) - key_counts
+        order = np.argsort(events.keys.astype(np.min_scalar_type(events.inputs)), kind="stable")  # a radix sort
+        by_key, key_starts = events.labels.take(order), np.cumsum(key_counts) - key_counts
+        del order
         for _ in range(passes):
             for batch in np.array_split(random.permutation(count), count // _EVENTS_AT_ONCE + 1):
-                keys, draws = events.keys[batch, None], random.random((len(batch), _NOISE))
-                noise = (draws * key_counts[keys]).astype(np.int64) + key_starts[keys]
-                noise[:, :_GENERAL_NOISE] = draws[:, :_GENERAL_NOISE] * count
-                network.learn(events.contexts[batch], np.column_stack([events.labels[batch], by_key[noise]]))
+                keys, draws = events.keys.take(batch), random.random((1 + _NOISE, len(batch)))
+                places = (draws * key_counts.take(keys) + key_starts.take(keys)).astype(np.intp)
+                places[-_GENERAL_NOISE:] = draws[-_GENERAL_NOISE:] * count
+                choices = by_key.take(places.T, mode="clip")
+                choices[:, 0] = events.labels.take(batch)
+                network.learn(events.contexts.take(batch, axis=0), choices)
         together, label_counts = Counts(), np.bincount(events.labels, minlength=events.outputs) + 0.5
         together.add(_joined(events.keys, events.labels), 1)
-        return cls(network.compacted(), together.compacted(), key_counts, label_counts / label_counts.sum())
+        shares = (label_counts / label_counts.sum()).astype(np.float32)
+        return cls(network.compacted(), together.compacted(), key_counts.astype(np.int32), shares)
 
     def scores(self, events: Events) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """For each event the correction and the share, as logarithms to base 10. They add up to its probability."""
@@ -57,12 +62,12 @@ class Predictor:
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        together = Counts.from_parts(parts["together"])
-        return cls(Network(*parts["network"]), together, parts["key_counts"], parts["label_shares"])
+        counts = np.asarray(parts["key_counts"], np.int32), np.asarray(parts["label_shares"], np.float32)
+        return cls(Network(*parts["network"]), Counts.from_parts(parts["together"]), *counts)
 
 
-def _untrained(sizes: tuple[int, int, int], random: np.random.Generator) -> Network:
-    words, gates, labels = (np.zeros((size, ROW_SIZE), np.float32) for size in sizes)
+def _untrained(sizes: tuple[int, int, int], random: "np.random.Generator") -> Network:
+    words, gates, labels = map(blank_rows, sizes)
     for rows, spread in zip((words, gates, labels), _SPREADS, strict=True):
         rows[:, :HIDDEN_UNITS] = spread * random.standard_normal((len(rows), HIDDEN_UNITS), np.float32)
     gates[0, :HIDDEN_UNITS] = 1  # the first place has the word that matters most

@@ -1,6 +1,6 @@
 """The neural k-best feature."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
@@ -14,6 +14,7 @@ from hiero.forest.candidates import Candidates
 from hiero.forest.nbest import NBest
 from hiero.memory import threads_that_fit
 from hiero.parallel import ordered_map, progress
+from hiero.rerank._events import Walk
 from hiero.rerank.events import VIEWS, Pairs, common_words
 from hiero.rerank.lists import reweighted, with_columns
 from hiero.rerank.predictor import Predictor
@@ -23,16 +24,20 @@ from hiero.text.corpus import Corpus
 from hiero.text.vocabulary import Vocabulary
 from hiero.weights import Weights
 
-# In the order of VIEWS: each predictor's correction, and then its share.
+_TRAINED_VIEWS = "Backward", "Choice", "Jump", "Next", "Previous"
+_VIEWS_OF_FORMAT_1 = "Forward", "Backward", "Choice", "Jump"
+# Each predictor's correction, and then its share.
 DEFAULT_WEIGHTS = {
-    "Forward": 0.35,
-    "ForwardShare": 0.15,
     "Backward": 0.4,
     "BackwardShare": 0.15,
     "Choice": 0.7,
     "ChoiceShare": 0.2,
     "Jump": 0.4,
     "JumpShare": 0.05,
+    "Next": 0.3,
+    "NextShare": 0.15,
+    "Previous": 0.3,
+    "PreviousShare": 0.15,
 }
 
 MOST_WORDS = 6_000_000  # of target text, over all passes; a longer text is sampled down to this
@@ -42,7 +47,7 @@ _BYTES_PER_WORD = 72  # to train one network, as measured
 
 @dataclass(frozen=True, eq=False)
 class Reranker(KBestFeature):
-    """Four small neural networks, which see more of both sentences than the search can afford."""
+    """Small neural networks, which see more of both sentences than the search can afford."""
 
     name = "networks"
     is_slow_to_train = True
@@ -50,22 +55,26 @@ class Reranker(KBestFeature):
         "Forward": ("Word after word", "How much the words before it and its source favour each output word."),
         "ForwardShare": ("Usual word", "How often each output word goes with its source word (log probability)."),
         "Backward": ("Word before word", "How much the words after it and its source favour each output word."),
-        "BackwardShare": ("Usual word, backwards", "The same share, with unlinked words joined to the word before."),
+        "BackwardShare": ("Usual word, backwards", "How often each output word goes with its source word."),
         "Choice": ("Sense in context", "How much the words round each source word favour its translation."),
         "ChoiceShare": ("Usual sense", "How often each source word is translated so (log probability)."),
         "Jump": ("Order in context", "How much the nearby words favour each move through the source."),
         "JumpShare": ("Usual order", "How common each move through the source is (log probability)."),
+        "Next": ("Next word", "How much the words before it and the coming source words favour each output word."),
+        "NextShare": ("Usual next word", "How often each output word follows the word before it (log probability)."),
+        "Previous": ("Word that leads up", "How much the six words after it favour each output word."),
+        "PreviousShare": ("Usual word before", "How often each output word comes before the next (log probability)."),
     }
 
     source_words: Vocabulary
     target_words: Vocabulary
-    predictors: Sequence[Predictor]
+    predictors: Mapping[str, Predictor]  # by their views
     # Added to the decoder's weights, so the decoder's features may have one too.
     weights: Weights = field(default_factory=DEFAULT_WEIGHTS.copy)
 
     @property
     def names(self) -> Sequence[str]:
-        return list(DEFAULT_WEIGHTS)
+        return [name for view in self.predictors for name in (view, f"{view}Share")]
 
     @classmethod
     def train(cls, data: TrainingData | AlignedCorpus, seed: int = 1, threads: int | None = None) -> Self:
@@ -78,17 +87,21 @@ class Reranker(KBestFeature):
         words = common_words(corpus.source), common_words(corpus.target)
         pairs = Pairs.of(corpus, *words)
         passes = min(max(MOST_WORDS // max(len(corpus.target.words), 1), 1), _MOST_PASSES)
-        jobs = zip(VIEWS.values(), np.random.default_rng(seed).spawn(len(VIEWS)), strict=True)
-        trained = ordered_map(lambda job: Predictor.train(job[0](pairs), passes, job[1]), jobs, threads)
-        return cls(*words, list(progress(trained, "training networks", len(VIEWS))))
+
+        def trained(job: tuple[str, "np.random.Generator"]) -> Predictor:
+            return Predictor.train(VIEWS[job[0]](Walk(*pairs)), passes, job[1])
+
+        jobs = zip(_TRAINED_VIEWS, np.random.default_rng(seed).spawn(len(_TRAINED_VIEWS)), strict=True)
+        predictors = progress(ordered_map(trained, jobs, threads), "training networks", len(_TRAINED_VIEWS))
+        return cls(*words, dict(zip(_TRAINED_VIEWS, predictors, strict=True)))
 
     def values(self, candidates: Candidates, /) -> NDArray[np.float64]:
         return self._values(Pairs.of_list(candidates, self.source_words, self.target_words))
 
     def _values(self, pairs: Pairs) -> NDArray[np.float64]:
-        columns: list[NDArray[np.float64]] = []
-        for view, predictor in zip(VIEWS.values(), self.predictors, strict=True):
-            events = view(pairs)
+        walk, columns = Walk(*pairs, merges=True), list[NDArray[np.float64]]()
+        for view, predictor in self.predictors.items():
+            events = VIEWS[view](walk)
             columns += map(events.sum_by_pair, predictor.scores(events))
         return np.array(columns).T
 
@@ -107,14 +120,17 @@ class Reranker(KBestFeature):
     def to_parts(self) -> Parts:
         return {
             "words": [self.source_words.to_parts(), self.target_words.to_parts()],
-            "predictors": [predictor.to_parts() for predictor in self.predictors],
+            "predictors": {view: predictor.to_parts() for view, predictor in self.predictors.items()},
             "weights": dict(self.weights),
         }
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
         source_words, target_words = map(Vocabulary.from_parts, parts["words"])
-        return cls(source_words, target_words, list(map(Predictor.from_parts, parts["predictors"])), parts["weights"])
+        stored = parts["predictors"]
+        named = stored.items() if isinstance(stored, Mapping) else zip(_VIEWS_OF_FORMAT_1, stored, strict=False)
+        predictors = {view: Predictor.from_parts(each) for view, each in named}
+        return cls(source_words, target_words, predictors, parts["weights"])
 
     def check(self) -> None:
         """The networks trust the numbers of words, places and labels."""
@@ -122,8 +138,8 @@ class Reranker(KBestFeature):
         pairs = Pairs.of(
             AlignedCorpus(nothing, nothing, Alignment.from_pairs([[]])), self.source_words, self.target_words
         )
-        fits = (predictor.fits(view(pairs)) for view, predictor in zip(VIEWS.values(), self.predictors, strict=True))
-        if len(self.predictors) != len(VIEWS) or not all(fits):
+        fits = (view in VIEWS and each.fits(VIEWS[view](Walk(*pairs))) for view, each in self.predictors.items())
+        if not (self.predictors and all(fits)):
             raise self.error("has arrays whose shapes do not suit its words")
 
 
