@@ -158,11 +158,14 @@ def sort_suffixes(words, int depth, Counts repeats=None):
 
     `repeats` is given the count of every run of at most `depth` words that occurs twice or more.
     """
-    positions = np.flatnonzero(words != BOUNDARY)
-    keys = words[positions].astype(np.uint64) + 1 << 32 | positions.view(np.uint64)
-    keys.sort()
+    keys = np.flatnonzero(words != BOUNDARY).view(np.uint64)
     cdef uint64_t[::1] order = keys
     cdef const int32_t[::1] text = words
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(order.shape[0]):
+            order[i] = pair_key(text[order[i]] + 1, order[i])
+    keys.sort()
     if len(keys):
         with nogil:
             refine(&text[0], &order[0], &order[0] + order.shape[0], depth - 1, 0, repeats)
