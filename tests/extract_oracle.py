@@ -20,6 +20,9 @@ LIMITS = [
     {"min_aligned": 0},
     {"min_aligned": 2},
     {"loose": True, "max_span": 5},
+    {"loose": True, "max_span": 6, "loose_beside_gaps": False},
+    {"inner_gaps": 1},
+    {"inner_gaps": 0},
     {"loose": True, "adjacent_gaps": True, "min_aligned": 0},
 ]
 
@@ -87,6 +90,10 @@ def instances(source, target, links, settings):
             right, right_places = _cut(target, e, [h for _, h in holes])
             words = [i for i, symbol in zip(left_places, left, strict=True) if isinstance(symbol, str)]
             alignment = sorted((left_places.index(i), right_places.index(j)) for i, j in links if i in words)
+            if words and not settings.loose_beside_gaps and (f, e) not in tight and Gap in map(type, (left[0], left[-1])):
+                continue
+            if words and sum(words[0] < g.start < words[-1] for g, _ in holes) > settings.inner_gaps:
+                continue
             if words and len(left) <= settings.max_symbols and len(dict(alignment)) >= settings.min_aligned:
                 places = tuple(i for i in left_places if words[0] <= i <= words[-1])
                 yield (left, right), tuple(alignment), places, [e, *(h for _, h in holes)]

@@ -154,11 +154,26 @@ def test_rules_with_gaps_have_a_smaller_sample_whose_counts_are_scaled_up():
         assert round(10 ** features["PairCount"]) in (40, 60, 80)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_rule_with_gaps_stays_only_if_it_is_all_that_is_known_or_was_added(seed):
+    trained, added = corpus_of(random_pairs(seed)), corpus_of(random_pairs(seed + 10, 3))
+    every, thinned = (Index.build(trained, unpruned(gap_count=count)).with_pairs(added) for count in (1, 2))
+    for sentence in SENTENCES:
+        assert rules_for(thinned, sentence) == {
+            sides: rule
+            for sides, rule in rules_for(every, sentence).items()
+            if "SingletonPair" not in rule.features
+            or "Added" in rule.features
+            or len(rule.gaps) <= ("SingletonSource" in rule.features)
+        }
+
+
 @pytest.mark.parametrize(
     ("limits", "plain", "with_gap"),
     [
         ({"gap_targets": 1}, "ABC", "A"),
         ({"least_share": 0.5}, "AB", "AB"),
+        ({"gap_count": 2}, "ABC", "AB"),
         ({"max_targets": 1, "gap_targets": 2}, "A", "A"),
     ],
 )

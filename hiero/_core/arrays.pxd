@@ -11,6 +11,10 @@ cdef void prefer_large_pages(void* data, size_t size) noexcept nogil
 
 
 cdef extern from *:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+    """
+    /* Without the empty statement, GCC drops every call of a function that only prefetches. */
+    #define HIERO_PREFETCH(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+    """
+    void prefetch "HIERO_PREFETCH"(const void* address) noexcept nogil
     int lowest_bit "__builtin_ctzll"(unsigned long long bits) noexcept nogil
     int count_bits "__builtin_popcountll"(unsigned long long bits) noexcept nogil

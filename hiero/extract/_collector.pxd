@@ -37,8 +37,9 @@ cdef class Collector:
     cdef readonly Batch batch
     cdef AlignedText texts[2]
     cdef Limits limits
-    cdef bint only_counting, one_rule_each
+    cdef bint only_counting
     cdef Pattern pattern
+    cdef bint loose, one_rule_each  # of that pattern
     cdef vector[Instance] instances
     cdef vector[Keyed] keyed  # the instances, by target side
     cdef vector[Keyed] votes

@@ -22,9 +22,6 @@ cdef class Collector:
         for segment, bitext in enumerate(bitexts):
             self.texts[segment] = view_text(bitext)
         self.limits, self.only_counting, self.batch = limits_of(settings), only_counting, Batch()
-        # Widening the edge gap of a tight rule can only give the same rule again, though under other labels.
-        labelling = self.texts[0].span_labels != NULL and not only_counting
-        self.one_rule_each = not (settings.loose or settings.adjacent_gaps or labelling)
 
     cdef int collect(
         self, const Pattern* core, const vector[Occurrence]& occurrences, uint64_t edges, float scale
@@ -32,6 +29,10 @@ cdef class Collector:
         """Add to the batch the rules of the core with each of the set of `edges`."""
         cdef int spare = min(self.limits.max_gaps - core.gaps, self.limits.max_symbols - core.length)
         cdef int leading, trailing
+        # Added pairs come last, and their rules are kept however rare.
+        cdef int count = occurrences.size()
+        if 0 < count < self.limits.gap_count and not (occurrences[count - 1].segment or self.only_counting):
+            spare = min(spare, 1 - core.gaps)
         prefetch_around(self, occurrences, 0)
         for leading in range(min(spare, most_edge_gaps(&self.limits)) + 1):
             for trailing in range(min(spare - leading, most_edge_gaps(&self.limits)) + 1):
@@ -51,6 +52,10 @@ cdef class Collector:
         self.pattern.length, self.pattern.gaps = leading + core.length + trailing, leading + core.gaps + trailing
         for place in range(-leading, core.length + trailing):
             self.pattern.symbols[leading + place] = core.symbols[place] if 0 <= place < core.length else GAP
+        self.loose = self.limits.loose and (self.limits.loose_beside_gaps or not (leading or trailing))
+        # Widening the edge gap of a tight rule can only give the same rule again, though under other labels.
+        cdef bint labelling = self.texts[0].span_labels != NULL and not self.only_counting
+        self.one_rule_each = not (self.loose or self.limits.adjacent_gaps or labelling)
         self.instances.clear()
         self.keyed.clear()
         for i in range(occurrences.size()):
@@ -121,12 +126,13 @@ cdef int add_rules(Collector self, uint64_t edge, int32_t occurrences, float sca
     )
     cdef CountedRule rule
     cdef double last_rank
+    cdef int32_t least = self.limits.gap_count if self.pattern.gaps > (occurrences == 1) else 1
     self.ranking.clear()
     for i in range(targets):
         source.count += self.candidates[i].count
         commonest = max(commonest, self.candidates[i].count)
     for i in range(targets):
-        if self.candidates[i].added or self.candidates[i].count >= self.limits.least_share * commonest:
+        if self.candidates[i].added or self.candidates[i].count >= max(self.limits.least_share * commonest, least):
             prefetch_scores(self, &self.instances[self.keyed[self.candidates[i].first].second])
             self.ranking.push_back(
                 pair[double, uint32_t](-<double>self.candidates[i].count - self.candidates[i].added * 2.0 ** 31, i)

@@ -37,7 +37,7 @@ cdef inline int place_leading(
 cdef inline int place_trailing(Collector self, Occurrence occurrence, int trailing, uint32_t origin) except -1 nogil:
     cdef const AlignedText* text = &self.texts[occurrence.segment]
     if not trailing:
-        if self.limits.loose or is_phrase(text, occurrence.start, occurrence.width):
+        if self.loose or is_phrase(text, occurrence.start, occurrence.width):
             return add_instances(self, occurrence, origin)
         return 0
     cdef uint64_t widths = phrases_at(text, end_of(occurrence))
@@ -56,14 +56,14 @@ cdef inline int add_instances(Collector self, Occurrence occurrence, uint32_t or
     cdef Span tight = project(self, occurrence), span = tight
     if self.aligned_words < self.limits.min_aligned:
         return self.one_rule_each
-    if self.limits.loose and (tight.low > tight.high or not trims_to_phrase(text, occurrence)):
+    if self.loose and (tight.low > tight.high or not trims_to_phrase(text, occurrence)):
         return 0
     while span.high - span.low < self.limits.max_span:
         self.keyed.push_back(Keyed(spell_target(self, text, span), self.instances.size()))
         self.instances.push_back(Instance(occurrence, span, origin, 0))
         if not self.only_counting:
             self.instances.back().links_key = link(self, occurrence)
-        if not self.limits.loose:
+        if not self.loose:
             break
         if span.high - span.low + 1 < self.limits.max_span and is_unaligned_target(text, span.high + 1):
             span.high += 1

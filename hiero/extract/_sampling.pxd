@@ -20,8 +20,9 @@ cdef struct Chunk:
     const int32_t* suffixes  # its range of the suffix array
     size_t count
     int length
+    uint64_t key
     vector[int32_t] visited  # positions, in the order of visiting; as many as some pattern has needed
-    vector[Surroundings] surroundings  # of those positions
+    vector[Surroundings] surroundings  # of those positions; as many as some pattern with a gap has needed
 
 
 cdef class Sampler:
@@ -31,6 +32,7 @@ cdef class Sampler:
     cdef size_t rarest_count  # in the last pattern
     cdef vector[Chunk] chunks  # the first is the empty chunk
     cdef Table chunk_numbers
+    cdef Table stretches  # by a chunk's key, its place among those of its prefix; kept from input to input
     cdef uint8_t marks[MARKS]  # by a word's low bits: a bit's number for the wanted words, 0 for most others
     cdef const Pattern* pattern
     cdef vector[Occurrence]* found

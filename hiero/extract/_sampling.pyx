@@ -5,7 +5,7 @@ from libc.string cimport memset
 from libcpp.numeric cimport gcd
 
 from hiero._core.arrays cimport address, prefetch
-from hiero._core.table cimport Slot, pair_key, table_claim, table_reset
+from hiero._core.table cimport Slot, Value, hash_next, pair_key, table_claim, table_reset
 from hiero.extract._collector cimport Collector
 from hiero.extract._text cimport GAP, appended, end_of, is_phrase, low_bits, prepended
 
@@ -13,6 +13,8 @@ import numpy as np
 
 cdef enum:
     VISITS_PER_SAMPLE = 10  # a pattern that is rarer than this beside its rarest chunk gets a smaller sample
+    WORTH_REMEMBERING = 64  # occurrences to search among
+    MOST_STRETCHES = 100_000
     BLOCK = 64  # visits whose memory is fetched together
 
 cdef double GOLDEN_RATIO = 0.6180339887498949
@@ -37,6 +39,8 @@ cdef class Sampler:
                 count += 1
         self.marks[GAP & (MARKS - 1)] = 0
         self.chunks.resize(1)
+        if not 0 < self.stretches.size < MOST_STRETCHES:
+            table_reset(&self.stretches, 256)
         return table_reset(&self.chunk_numbers, 256)
 
     cdef double find(self, const Pattern* pattern, size_t sample, vector[Occurrence]* found) except -1 nogil:
@@ -59,10 +63,13 @@ cdef class Sampler:
         cdef size_t hits[BLOCK]
         cdef int count
         self.pattern, self.found, self.rarest_count = pattern, found, chunk.count
+        if not pattern.gaps:
+            return take_sample(self, chunk, sample or chunk.count)
         while visits < most:
-            if visits == chunk.visited.size():
-                visit_more(self, chunk)
-            count, block_end = 0, min(visits + BLOCK, most)
+            block_end = min(visits + BLOCK, most)
+            if chunk.surroundings.size() < block_end:
+                look_around(self, chunk, block_end)
+            count = 0
             while visits < block_end:
                 hits[count] = visits
                 count += not (before & ~chunk.surroundings[visits].before) | (after & ~chunk.surroundings[visits].after)
@@ -71,12 +78,7 @@ cdef class Sampler:
                 prefetch(self.text.source + chunk.visited[hit])
                 prefetch(self.text.projections + chunk.visited[hit] + (-1 if rarest_start else chunk.length))
             for hit in hits[:count]:
-                match_around(
-                    self,
-                    Occurrence(low_bits(chunk.length), chunk.visited[hit], chunk.length, self.segment),
-                    rarest_start,
-                    rarest_end,
-                )
+                match_around(self, occurrence_of(self, chunk, hit), rarest_start, rarest_end)
                 if 0 < sample <= found.size() - earlier:
                     return chunk.count / (hit + 1.0)
         return <double>chunk.count / visits if visits else 1
@@ -85,42 +87,86 @@ cdef class Sampler:
 cdef int longer_chunk(Sampler self, int shorter, int32_t word) except -1 nogil:
     cdef Slot* slot = table_claim(&self.chunk_numbers, pair_key(shorter, word), self.chunks.size())
     cdef Chunk chunk
-    cdef size_t first
+    cdef Slot* known
+    cdef Value found
     if <size_t>slot.value.integer == self.chunks.size():
-        first = first_not_before(self, &self.chunks[shorter], word)
-        chunk.suffixes, chunk.length = self.chunks[shorter].suffixes + first, self.chunks[shorter].length + 1
-        chunk.count = first_not_before(self, &self.chunks[shorter], word + 1) - first
+        chunk.key, chunk.length = hash_next(self.chunks[shorter].key, word), self.chunks[shorter].length + 1
+        if self.chunks[shorter].count < WORTH_REMEMBERING:
+            found = followed_by(self, &self.chunks[shorter], word)
+        else:
+            known = table_claim(&self.stretches, chunk.key, -1)
+            if known.value.integer < 0:
+                known.value = followed_by(self, &self.chunks[shorter], word)
+            found = known.value
+        chunk.suffixes, chunk.count = self.chunks[shorter].suffixes + found.integers[0], found.integers[1]
         self.chunks.push_back(chunk)
     return slot.value.integer
 
 
-cdef size_t first_not_before(Sampler self, const Chunk* chunk, int32_t word) noexcept nogil:
-    """How many of the chunk's occurrences are followed by a lower word."""
-    cdef size_t low = 0, high = chunk.count, middle
-    while low < high:
-        middle = (low + high) // 2
-        if self.text.source[chunk.suffixes[middle] + chunk.length] < word:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+cdef Value followed_by(Sampler self, const Chunk* chunk, int32_t word) noexcept nogil:
+    """Of the chunk's occurrences that this word follows: the first, and how many."""
+    cdef size_t low[2]  # of the word, and of the next one
+    cdef size_t size = chunk.count, half
+    cdef const int32_t* next_words = self.text.source + chunk.length
+    cdef Value found
+    cdef int end
+    low[0] = low[1] = 0
+    while size > 1:  # two searches in step and without branches, so that their reads overlap
+        half = size // 2
+        for end in range(2):
+            prefetch(chunk.suffixes + low[end] + (size - half) // 2)
+            prefetch(chunk.suffixes + low[end] + half + (size - half) // 2)
+            low[end] += half * (next_words[chunk.suffixes[low[end] + half - 1]] < word + end)
+        size -= half
+    for end in range(2 if size else 0):
+        low[end] += next_words[chunk.suffixes[low[end]]] < word + end
+    found.integers[0], found.integers[1] = low[0], low[1] - low[0]
+    return found
 
 
-cdef int visit_more(Sampler self, Chunk* chunk) except -1 nogil:
-    cdef size_t first = chunk.visited.size(), end = min(first + BLOCK, chunk.count), visit
-    cdef size_t stride = <size_t>(chunk.count * GOLDEN_RATIO)
-    cdef int reach = self.limits.max_span - chunk.length
-    cdef const int32_t* words
+cdef double take_sample(Sampler self, Chunk* chunk, size_t sample) except -1 nogil:
+    cdef size_t number
+    sample = min(sample, chunk.count)
+    visit(chunk, sample)
+    for number in range(sample):
+        self.found.push_back(occurrence_of(self, chunk, number))
+    return <double>chunk.count / sample if sample else 1
+
+
+cdef inline Occurrence occurrence_of(Sampler self, const Chunk* chunk, size_t number) noexcept nogil:
+    return Occurrence(low_bits(chunk.length), chunk.visited[number], chunk.length, self.segment)
+
+
+cdef int visit(Chunk* chunk, size_t end) except -1 nogil:
+    """Until there have been so many visits."""
+    cdef size_t first = chunk.visited.size(), stride = <size_t>(chunk.count * GOLDEN_RATIO), number
+    if first >= end:
+        return 0
     while gcd(stride, chunk.count) != 1:  # so that every occurrence has its turn
         stride += 1
-    for visit in range(first, end):
-        chunk.visited.push_back(chunk.suffixes[visit * stride % chunk.count])
-        prefetch(self.text.source + chunk.visited.back() - reach)
-        prefetch(self.text.source + chunk.visited.back() + self.limits.max_span - 1)
-    for visit in range(first, end):
-        words = self.text.source + chunk.visited[visit]
-        chunk.surroundings.push_back(
-            Surroundings(marks_of(self, words - reach, reach), marks_of(self, words + chunk.length, reach))
+    cdef size_t place = first * stride % chunk.count
+    chunk.visited.resize(end)
+    for number in range(first, end):
+        chunk.visited[number] = chunk.suffixes[place]
+        place += stride
+        place -= chunk.count * (place >= chunk.count)
+    return 0
+
+
+cdef int look_around(Sampler self, Chunk* chunk, size_t end) except -1 nogil:
+    """Until so many visits have their surroundings."""
+    cdef size_t first = chunk.surroundings.size(), number
+    cdef int reach = self.limits.max_span - chunk.length
+    cdef const int32_t* words
+    visit(chunk, end)
+    for number in range(first, end):
+        prefetch(self.text.source + chunk.visited[number] - reach)
+        prefetch(self.text.source + chunk.visited[number] + self.limits.max_span - 1)
+    chunk.surroundings.resize(end)
+    for number in range(first, end):
+        words = self.text.source + chunk.visited[number]
+        chunk.surroundings[number] = Surroundings(
+            marks_of(self, words - reach, reach), marks_of(self, words + chunk.length, reach)
         )
     return 0
 

@@ -50,6 +50,9 @@ cdef struct Limits:
     int max_targets
     int gap_targets
     double least_share
+    int gap_count
+    int inner_gaps
+    bint loose_beside_gaps
     int max_labellings
 
 cdef struct Pattern:  # a source side
@@ -148,7 +151,7 @@ cdef inline bint takes_inner_gap(const Pattern* pattern, const Limits* limits) n
     """May a gap follow, and a word after that?"""
     return (
         0 < pattern.length <= limits.max_symbols - 2
-        and pattern.gaps < limits.max_gaps
+        and pattern.gaps < limits.inner_gaps
         and (limits.adjacent_gaps or pattern.symbols[pattern.length - 1] != GAP)
     )
 

@@ -51,6 +51,9 @@ cdef Limits limits_of(settings) except *:
         settings.max_targets,
         settings.limits_with_gaps[0],
         settings.least_share,
+        settings.gap_count,
+        min(settings.inner_gaps, settings.max_gaps),
+        settings.loose_beside_gaps,
         settings.max_labellings,
     )
 

@@ -21,6 +21,8 @@ _RANGES = {
     "gap_targets": (0, _UNBOUNDED),
     "gap_sample": (0, _UNBOUNDED),
     "least_share": (0, 1),
+    "gap_count": (1, _UNBOUNDED),
+    "inner_gaps": (0, 4),
 }
 
 # No rule has a gap to leave an unaligned word beside, so phrases must take such words in at their edges.
@@ -43,6 +45,9 @@ class Settings:
     # Rules with gaps are most of the work, and few of them are ever used.
     gap_targets: int = 0  # a lower `max_targets` for a source side with a gap; 0 sets none
     gap_sample: int = 0  # a lower `sample` for it, likewise
+    gap_count: int = 1  # the least count of a rule with gaps, but for one gap in a source side that was seen once
+    inner_gaps: int = 4  # a lower `max_gaps` for those between a source side's words
+    loose_beside_gaps: bool = True  # may a rule be `loose` if its source side starts or ends with a gap?
     least_share: float = 0.0  # a rule is kept only if its count is this share of its commonest rival's
 
     def __post_init__(self) -> None:
