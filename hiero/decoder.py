@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from hiero import memory, store
 from hiero.cluster import spread
-from hiero.features import Feature, SpanFeature, feature_from_parts, feature_to_parts, starting_weights
+from hiero.features import Feature, RuleMaker, SpanFeature, feature_from_parts, feature_to_parts, starting_weights
 from hiero.forest.derivation import Derivation, Translation
 from hiero.forest.forest import Forest
 from hiero.forest.nbest import NBest
@@ -124,6 +124,13 @@ class Decoder:
         other, weights, settings = copy.copy(self), {**new_weights, **self.weights}, replace(self.settings, **changes)
         other._assemble(grammars, self.scoring.models, weights, settings, self._rules.rankings)
         return other
+
+    def hurried(self) -> Self:
+        """With what `Feature.hurried` leaves of its span features and rule makers."""
+        other = copy.copy(self)
+        kept = (each.hurried() if isinstance(each, SpanFeature | RuleMaker) else each for each in self.scorers)
+        other._scorers = Scorers(each for each in kept if each is not None)
+        return other.with_settings()
 
     def best_rules(self, grammar: Grammar, count: int) -> list[int]:
         """The numbers of the rules of one of the grammars that a `max_targets` of `count` would keep."""

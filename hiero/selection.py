@@ -107,7 +107,7 @@ class Selector:
 
     def hurried(self, longest: int) -> Self:
         """Without its slow features or least risk, and with a list no longer than this."""
-        features = [feature for feature in self.features if not feature.is_slow]
+        features = [each for feature in self.features if (each := feature.hurried()) is not None]
         return replace(self, mbr=replace(self.mbr, kbest=0), features=features, kbest=min(self.length, longest))
 
     def choose(self, forest: Forest, source: Sequence[str] | None = None) -> str:

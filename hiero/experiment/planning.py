@@ -9,6 +9,7 @@ from hiero.experiment.choices import Choice, settled
 from hiero.experiment.config import System
 from hiero.experiment.inputs import Inputs
 from hiero.experiment.pipeline import Pipeline
+from hiero.experiment.presets import Settings
 from hiero.experiment.spelling_choices import feature_choices, token_choices
 from hiero.experiment.steps import select_pairs
 from hiero.experiment.word_choices import word_choices
@@ -17,6 +18,14 @@ from hiero.preorder.permutations import kendall_tau
 _LEAST_MISMATCH = 0.05  # texts from one source have under 0
 _LEAST_TAU_FOR_FEW_GAPS = 0.8  # to or from English: German 0.9, Turkish 0.6, Japanese 0.5
 _PAIRS_FOR_TAU = 5000
+_LEAST_WORDS_FOR_FEWER_GAPS = 300_000
+_MORE_GAPS: Settings = {"extract": {"gap_sample": 150, "gap_targets": 15}}
+# These rules are nearly half of all, and one in a hundred of those that are used.
+_FEWER_GAPS: Settings = {
+    "extract": {"gap_count": 2, "inner_gaps": 1, "loose_beside_gaps": False},
+    "search": {"pop_limit": 12},
+    "mbr": {"kbest": 20},
+}
 
 
 def chosen_pipeline(system: System, inputs: Inputs, cache: Cache, threads: int | None) -> Pipeline:
@@ -40,9 +49,8 @@ def _gap_choices(pipeline: Pipeline) -> Iterator[Choice]:
     if pipeline.system.spells or not pipeline.system.extract.max_gaps:
         return
     pairs = pipeline.preparation.everything.pairs
-    if (
-        kendall_tau(select_pairs(pairs, np.arange(0, len(pairs), len(pairs) // _PAIRS_FOR_TAU + 1)))
-        < _LEAST_TAU_FOR_FEW_GAPS
-    ):
-        more = {"extract": {"gap_sample": 150, "gap_targets": 15}}
-        yield Choice("rules with gaps", {"more, since the word order differs much": more})
+    sample = select_pairs(pairs, np.arange(0, len(pairs), len(pairs) // _PAIRS_FOR_TAU + 1))
+    if kendall_tau(sample) < _LEAST_TAU_FOR_FEW_GAPS:
+        yield Choice("rules with gaps", {"more, since the word order differs much": _MORE_GAPS})
+    elif len(pairs.source.words) >= _LEAST_WORDS_FOR_FEWER_GAPS:
+        yield Choice("rules with gaps", {"fewer, since there is much text and the word order is alike": _FEWER_GAPS})

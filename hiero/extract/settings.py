@@ -60,9 +60,9 @@ class Settings:
             raise HieroError(f"significance must be a finite number, not {self.significance}")
 
     def within(self, **limits: int) -> Self:
-        """With none of these settings above its limit. A setting of 0 has had no limit, but for `max_gaps`."""
+        """With none of these settings above its limit. A setting of 0 has had no limit, but for the numbers of gaps."""
         lower: dict[str, Any] = {
-            name: min(getattr(self, name), limit) if name == "max_gaps" else _tighter(getattr(self, name), limit)
+            name: min(getattr(self, name), limit) if name.endswith("_gaps") else _tighter(getattr(self, name), limit)
             for name, limit in limits.items()
         }
         return replace(self, **lower)

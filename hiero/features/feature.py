@@ -41,6 +41,7 @@ class Feature:
     descriptions: ClassVar[Mapping[str, tuple[str, str]]] = {}  # for each value, a plain name and one line
     # Of the attributes that are arrays. A string stands for a size that is the same wherever that string is.
     shapes: ClassVar[Mapping[str, tuple[int | str, ...]]] = {}
+    is_slow: ClassVar[bool] = False
     is_slow_to_train: ClassVar[bool] = False  # if so, it is not trained again with the pairs that were held out
 
     def __init__(self, **attributes: Any) -> None:
@@ -55,6 +56,10 @@ class Feature:
     def train(cls, data: TrainingData, *_: Any, **options: Any) -> Self:
         """The options are the user's. A feature that learns nothing is made from them alone."""
         return cls(**options)
+
+    def hurried(self) -> Self | None:
+        """What fast translation uses in its place; None to do without it."""
+        return None if self.is_slow else self
 
     def to_parts(self) -> Parts:
         """Its attributes but the cached properties. Each is an array, a `Vocabulary` or a JSON value."""

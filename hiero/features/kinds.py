@@ -1,7 +1,7 @@
 """The kinds of feature, by what each may look at."""
 
 from collections.abc import Sized
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,8 +52,6 @@ class SpanFeature(ArrayFeature[Spans]):
 
 class KBestFeature(ArrayFeature[Candidates]):
     """Scores whole translations, after the search."""
-
-    is_slow: ClassVar[bool] = False  # if so, fast translation does without it
 
 
 class RuleMaker(Feature):

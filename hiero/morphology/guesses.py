@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, product
 from typing import ClassVar, NamedTuple, Self
@@ -98,6 +98,9 @@ class Guesses(RuleMaker):
         firsts = (next(iter(senses.of(number)), ()) for number in range(len(words)))
         pairs = ((word, phrase[0]) for word, phrase in zip(words, firsts, strict=True) if len(phrase) == 1)
         return cls(senses, Neighbours.of(words), Transliterator.learn(pairs), rare, likeness, bool(names))
+
+    def hurried(self) -> Self:
+        return replace(self, rare=0)
 
     def rules_for(self, sentence: Lattice, max_span: int, /) -> Grammar | None:
         arcs, words = sentence.arcs, sentence.words

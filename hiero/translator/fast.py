@@ -14,25 +14,35 @@ class Haste(NamedTuple):
     list_length: int
     rules: dict[str, int]
     least_share: float
+    keeps_features: bool = True  # those of the search, as they are
 
 
-_FOR_WORDS = Haste(
-    3, 1, {"max_gaps": 1, "max_symbols": 4, "max_targets": 5, "gap_targets": 1, "sample": 40, "gap_sample": 8}, 0.05
-)
+_FEW_RULES = {"max_targets": 5, "gap_targets": 1, "sample": 40}
+_FOR_WORDS = Haste(3, 4, _FEW_RULES | {"max_gaps": 1, "max_symbols": 4, "gap_sample": 8}, 0.05)
+_FOR_LIKE_ORDERS = Haste(3, 1, _FEW_RULES | {"inner_gaps": 0}, 0.05, keeps_features=False)
 _FOR_LETTERS = Haste(6, 6, {"max_targets": 10, "sample": 50}, 0.0)
 
 
 def hurried(model: TrainedModel) -> TrainedModel:
-    haste = _FOR_LETTERS if model.source.tokenizer.spells or model.target.tokenizer.spells else _FOR_WORDS
+    haste = _haste_for(model)
     index = model.index and _with_fewer_rules(model.index, haste)
     sources = [index if index and rules is model.index else rules for rules in model.decoder.grammars]
-    decoder = model.decoder.with_grammars(sources, {}, pop_limit=min(model.decoder.settings.pop_limit, haste.pop_limit))
+    decoder = model.decoder if haste.keeps_features else model.decoder.hurried()
+    decoder = decoder.with_grammars(sources, {}, pop_limit=min(decoder.settings.pop_limit, haste.pop_limit))
     selector = model.selector.hurried(haste.list_length)
     if model.source.tokenizer.spells and model.target.tokenizer.spells:
         from hiero.translator.speller import with_beam_search
 
-        selector = with_beam_search(selector, model.selector)
+        selector = with_beam_search(selector)
     return replace(model, decoder=decoder, selector=selector, index=index)
+
+
+def _haste_for(model: TrainedModel) -> Haste:
+    if model.source.tokenizer.spells or model.target.tokenizer.spells:
+        return _FOR_LETTERS
+    # Training limits the inner gaps where there is much text and words seldom move far.
+    is_lean = model.index and model.index.settings.inner_gaps < model.index.settings.max_gaps
+    return _FOR_LIKE_ORDERS if is_lean else _FOR_WORDS
 
 
 def _with_fewer_rules(index: Index, haste: Haste) -> Index:
