@@ -90,7 +90,8 @@ def instances(source, target, links, settings):
             right, right_places = _cut(target, e, [h for _, h in holes])
             words = [i for i, symbol in zip(left_places, left, strict=True) if isinstance(symbol, str)]
             alignment = sorted((left_places.index(i), right_places.index(j)) for i, j in links if i in words)
-            if words and not settings.loose_beside_gaps and (f, e) not in tight and Gap in map(type, (left[0], left[-1])):
+            must_be_tight = not settings.loose_beside_gaps and Gap in map(type, (left[0], left[-1]))
+            if must_be_tight and (f, e) not in tight:
                 continue
             if words and sum(words[0] < g.start < words[-1] for g, _ in holes) > settings.inner_gaps:
                 continue

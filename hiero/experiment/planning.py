@@ -24,7 +24,7 @@ _MORE_GAPS: Settings = {"extract": {"gap_sample": 150, "gap_targets": 15}}
 _FEWER_GAPS: Settings = {
     "extract": {"gap_count": 2, "inner_gaps": 1, "loose_beside_gaps": False},
     "search": {"pop_limit": 12},
-    "mbr": {"kbest": 20},
+    "mbr": {"kbest": 15},
 }
 
 
