@@ -4,6 +4,7 @@ import runpy
 import shutil
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import sacrebleu
 from measure import Bench, heading, row
 
+from hiero.decoder import Decoder
 from hiero.grammar.reader import read_grammar
 from hiero.text.files import read_lines
 from hiero.weights import read_weights, write_weights
@@ -39,6 +41,24 @@ def frozen_model(bench: Bench) -> Path:
     return folder
 
 
+def unpruned_model(bench: Bench) -> Path:
+    """The frozen grammar, with a language model that is larger and counts for more."""
+    folder = bench.work / "unpruned"
+    if not (folder / "packed").exists():
+        folder.mkdir(exist_ok=True)
+        for name in ("grammar.xz", "input"):
+            shutil.copy(bench.plain(f"benchmark/{name}"), folder)
+        weights = read_weights(bench.shared / "benchmark/weights")
+        write_weights({**weights, "LanguageModel": 2.0, "WordPenalty": -6.0}, folder / "weights")
+        bench.run(f"{estimate_lm(bench, 'europarl-fr-en')}; {PACK}", folder)
+    return folder
+
+
+def estimate_lm(bench: Bench, corpus: str) -> str:
+    text = bench.shared / "data" / corpus / "train.tok.en.xz"
+    return f"hiero lm --order 5 --text {text} --output lm.arpa; build_binary lm.arpa lm.klm; rm lm.arpa"
+
+
 def own_model(bench: Bench, corpus: str, source: str) -> Path:
     """Our grammar, language model and tuned weights, for test sentences that the frozen model does not have."""
     folder, data = bench.work / corpus, bench.shared / "data" / corpus
@@ -48,7 +68,7 @@ def own_model(bench: Bench, corpus: str, source: str) -> Path:
     bench.run(
         f"""tail -n {SENTENCES} {data}/test.tok.{source} > input
         head -n {SENTENCES} {data}/dev.tok.{source} > dev; head -n {SENTENCES} {data}/dev.tok.en > dev.en
-        hiero lm --text {data}/train.tok.en.xz --output lm.arpa; build_binary lm.arpa lm.klm
+        {estimate_lm(bench, corpus)}
         hiero extract {bench.aligned(corpus, source)} --max-targets 20 --filter dev --filter input --output both
         hiero tune --grammar both --lm lm.klm --source dev --reference dev.en --output tuned
         hiero filter --grammar both --text input --output rules""",
@@ -72,46 +92,47 @@ def peer_points(bench: Bench, folder: Path, peer: str, pop_limits: tuple[int, ..
     return [Point(limit, seconds, mean(scores)) for limit, (seconds, scores) in zip(pop_limits, results, strict=True)]
 
 
-def our_points(bench: Bench, folder: Path, enough: float) -> list[Point]:
-    """Rising pop limits, until the mean score is enough."""
-    points: list[Point] = []
-    for pop_limit in POP_LIMITS:
-        command = f"{OURS} --threads 1 --pop-limit {pop_limit}"
-        lines = bench.run(f"{command} --kbest 1 < input", folder).output.splitlines()
-        score = mean(float(line.rsplit("|||", 1)[1]) for line in lines)
-        points.append(Point(pop_limit, bench.net(command, "input", folder).cpu, score))
-        if score >= enough:
-            break
-    return points
+@cache
+def our_score(folder: Path, pop_limit: int) -> float:
+    decoder = Decoder.load(folder / "packed").with_settings(pop_limit=pop_limit)
+    return mean(decoder.forest(line).nbest(1).scores[0] for line in read_lines(folder / "input"))
 
 
-def compare(name: str, peer: str, theirs: list[Point], ours: list[Point]) -> None:
+def our_point(bench: Bench, folder: Path, pop_limit: int) -> Point:
+    seconds = bench.net(f"{OURS} --threads 1 --pop-limit {pop_limit}", "input", folder).cpu
+    return Point(pop_limit, seconds, our_score(folder, pop_limit))
+
+
+def compare(bench: Bench, folder: Path, peer: str, theirs: list[Point]) -> None:
+    """Against each of the peer's points, the lowest of our pop limits that scores as well."""
     for point in theirs:
-        equal = next((each for each in ours if each.score >= point.score - TOLERANCE), None)
-        cells = [(each.pop_limit, f"{each.score:.4f}", each.seconds) for each in (point, equal or ours[-1])]
-        row(name, peer, *cells[0], *cells[1], point.seconds / equal.seconds if equal else "not reached")
+        equal = next((limit for limit in POP_LIMITS if our_score(folder, limit) >= point.score - TOLERANCE), None)
+        ours = our_point(bench, folder, equal or POP_LIMITS[-1])
+        cells = [(each.pop_limit, f"{each.score:.4f}", each.seconds) for each in (point, ours)]
+        row(folder.name, peer, *cells[0], *cells[1], point.seconds / ours.seconds if equal else "not reached")
 
 
 COLUMNS = ("Model", "Peer", "Pop limit", "Score", "CPU s", "Our pop limit", "Score", "CPU s", "Times as fast")
 
 
-def frozen(bench: Bench) -> None:
+def decoding(bench: Bench) -> None:
+    corpora = ("europarl-fr-en", "fr"), ("multi30k-fr-en", "fr"), ("tanaka-ja-en", "ja")
+    heading(*COLUMNS)
+    for folder in (frozen_model(bench), unpruned_model(bench), *(own_model(bench, *each) for each in corpora)):
+        compare(bench, folder, "Moses2", peer_points(bench, folder, "moses2", (30, 100)))
+
+
+def curves(bench: Bench) -> None:
+    """The frozen model at more pop limits, and with cdec if it is among the peers."""
     folder = frozen_model(bench)
-    curves = {"Moses2": peer_points(bench, folder, "moses2", (10, 30, 100, 300))}
-    curves["cdec"] = peer_points(bench, folder, "cdec", (30, 100))
-    ours = our_points(bench, folder, curves["Moses2"][-1].score)
+    theirs = {"Moses2": peer_points(bench, folder, "moses2", (10, 30, 100, 300))}
+    if shutil.which("cdec", path=bench.peers):
+        theirs["cdec"] = peer_points(bench, folder, "cdec", (30, 100))
     heading(*COLUMNS)
-    for peer, points in curves.items():
-        compare("frozen", peer, points, ours)
-    draw({"Hiero": ours[1:], **curves}, bench.work / "decoding.svg")
-
-
-def others(bench: Bench) -> None:
-    heading(*COLUMNS)
-    for corpus, source in (("multi30k-fr-en", "fr"), ("tanaka-ja-en", "ja"), ("europarl-fr-en", "fr")):
-        folder = own_model(bench, corpus, source)
-        theirs = peer_points(bench, folder, "moses2", (30, 100))
-        compare(corpus, "Moses2", theirs, our_points(bench, folder, theirs[-1].score - TOLERANCE))
+    for peer, points in theirs.items():
+        compare(bench, folder, peer, points)
+    ours = [our_point(bench, folder, pop_limit) for pop_limit in POP_LIMITS[2::2]]
+    draw({"Hiero": ours, **theirs}, bench.work / "decoding.svg")
 
 
 def draw(curves: dict[str, list[Point]], path: Path) -> None:

@@ -5,8 +5,8 @@ import race_steps
 from measure import main
 
 PARTS = {
-    "frozen": race_decoders.frozen,
-    "others": race_decoders.others,
+    "decoding": race_decoders.decoding,
+    "curves": race_decoders.curves,
     "lists": race_decoders.lists,
     "resources": race_decoders.resources,
     "extraction": race_steps.extraction,
