@@ -17,7 +17,7 @@ from hiero.grammar.reader import read_grammar
 from hiero.text.files import read_lines
 from hiero.weights import read_weights, write_weights
 
-POP_LIMITS = (5, 7, 9, 11, 14, 17, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500, 1000)
+POP_LIMITS = (5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500, 1000)
 TOLERANCE = 0.005
 SENTENCES = 200
 OURS = "hiero-decode --model packed"
@@ -131,7 +131,7 @@ def curves(bench: Bench) -> None:
     heading(*COLUMNS)
     for peer, points in theirs.items():
         compare(bench, folder, peer, points)
-    ours = [our_point(bench, folder, pop_limit) for pop_limit in POP_LIMITS[2::2]]
+    ours = [our_point(bench, folder, pop_limit) for pop_limit in POP_LIMITS[4::2]]
     draw({"Hiero": ours, **theirs}, bench.work / "decoding.svg")
 
 

@@ -77,6 +77,17 @@ def test_a_pruned_search_still_gives_real_derivations(pop_limit, tmp_path):
         assert not best or any(text == best.text and abs(score - best.score) < 1e-4 for score, text in expected)
 
 
+def test_a_pruned_search_does_not_depend_on_the_input_before(tmp_path):
+    """The search sizes its tables by their last use."""
+    for seed in range(20):
+        decoder, lattice, _ = random_case(seed, tmp_path, 5)
+        pruning, lists = decoder.with_settings(pop_limit=2), []
+        for before in ([], random.Random(seed).choices(SOURCE_WORDS, k=30)):
+            decoder.with_settings(pop_limit=50).forest(before)
+            lists.append(pruning.forest(lattice).translations(50))
+        assert lists[0] == lists[1]
+
+
 def test_forced_decoding_keeps_just_the_reference(tmp_path):
     for seed in range(60):
         decoder, lattice, expected = random_case(seed, tmp_path, 3)

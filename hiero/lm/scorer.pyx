@@ -1,6 +1,6 @@
 """The steps of a Scorer that reach the model itself; scorer.pxd has the protocol."""
 
-from hiero._core.table cimport table_claim, table_reset
+from hiero._core.table cimport table_claim, table_prefetch, table_reset
 from hiero.lm.model cimport Entry, find_ngram, longer_key
 from hiero.text.vocabulary cimport Vocabulary
 
@@ -34,6 +34,8 @@ cdef Slot* new_step(Scorer* scorer, int32_t context, int32_t word) except NULL n
     if shorter.length == scorer.grams[context].length and shorter.extends_left:
         gram.first_word = scorer.grams[context].first_word if context != NO_WORDS else word
         gram.key = longer_key(shorter.key, gram.first_word) if context != NO_WORDS else <uint64_t>word
+        if not scorer.ngrams.probabilities:
+            table_prefetch(&scorer.ngrams.table, gram.key)  # so as not to wait for the filter and the slot in turn
         if scorer.opaque_model:
             _ask_opaque(scorer, context, word, &entry)
         if scorer.opaque_model or find_ngram(scorer.ngrams, gram.key, &entry):

@@ -7,7 +7,8 @@ from hiero._core.table cimport hash_next, pair_key
 from hiero.lm.scorer cimport NO_WORDS, Fragment, Scorer, append_fragment, append_word, empty_fragment, scorer_reset
 
 cdef enum:
-    JOIN_BITS = 12
+    FEWEST_STEPS = 256
+    MOST_STEPS = 1 << 13  # that room is made for at the start
     UNCHANGED = -1  # as a right state: that of the later fragment
 
 cdef struct Join:
@@ -18,32 +19,37 @@ cdef struct Join:
 cdef struct Joiner:
     Scorer scorer
     float weight
+    int shift  # from a key's hash to its place in the cache
     vector[Join] cache
-
-
-cdef inline int joiner_clear(Joiner* joiner, float weight) except -1 nogil:
-    joiner.weight = weight
-    cdef Join nothing  # two empty strings, which is true wherever it is found
-    nothing.key, nothing.result, nothing.change = pair_key(~NO_WORDS, NO_WORDS), Fragment(NO_WORDS, UNCHANGED), 0
-    joiner.cache.assign(1 << JOIN_BITS, nothing)
-    return 0
 
 
 cdef inline int joiners_reset(vector[Joiner]& joiners, scoring) except -1:
     """Make one for each language model. They start afresh: a table kept between inputs outgrows the CPU's cache."""
+    cdef Joiner* joiner
+    cdef size_t steps
+    cdef Join nothing  # two empty strings, which is true wherever it is found
+    nothing.key, nothing.result, nothing.change = pair_key(~NO_WORDS, NO_WORDS), Fragment(NO_WORDS, UNCHANGED), 0
     joiners.resize(len(scoring.models))
     for number, (name, model) in enumerate(scoring.models.items()):
-        scorer_reset(&joiners[number].scorer, model, 4096)
-        joiner_clear(&joiners[number], scoring.weight(name))
+        joiner = &joiners[number]
+        steps = min(FEWEST_STEPS + 2 * joiner.scorer.steps.size, <size_t>MOST_STEPS)  # going by the last input
+        scorer_reset(&joiner.scorer, model, steps)
+        joiner.weight, joiner.shift = scoring.weight(name), 64
+        while (steps - 1) >> (64 - joiner.shift):
+            joiner.shift -= 1
+        joiner.cache.assign(1ULL << (64 - joiner.shift), nothing)
     return 0
 
 
 cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment* result, float* score) except -1 nogil:
     """Set `result` to the two fragments as one, and add the weighted change in log probability to `score`."""
+    if earlier.left == NO_WORDS:
+        result[0] = later
+        return 0
     # An open left state is the whole string, so it fixes the right state. A closed one takes no part.
     cdef bint is_open = earlier.left >= 0
     cdef uint64_t key = pair_key(~earlier.left if is_open else earlier.right, later.left)
-    cdef Join* known = &joiner.cache[(key * 0x9E3779B97F4A7C15ULL) >> (64 - JOIN_BITS)]
+    cdef Join* known = &joiner.cache[(key * 0x9E3779B97F4A7C15ULL) >> joiner.shift]
     if known.key != key:
         known.key, known.result, known.change = key, earlier, 0
         append_fragment(&joiner.scorer, &known.result, Fragment(later.left, UNCHANGED), &known.change)

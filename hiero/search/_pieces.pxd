@@ -20,16 +20,16 @@ cdef struct Pieces:
 cdef inline int pieces_clear(Pieces* store) except -1 nogil:
     store.pieces.clear()
     store.runs.clear()
-    return table_reset(&store.starts, 2048)
+    return table_reset(&store.starts, min(128 + 2 * store.starts.size, <size_t>4096))  # going by the last input
 
 
-cdef inline const int32_t* pieces_of(
+cdef inline int32_t pieces_of(
     Pieces* store, uint64_t key, const Targets* targets, int32_t rule, vector[Joiner]& joiners, const int32_t** words
-) except NULL nogil:
-    """A rule's pieces, valid until the next call. `words` has each model's numbers for the grammar's words."""
+) except -1 nogil:
+    """Where a rule's pieces start. `words` has each model's numbers for the grammar's words."""
     cdef size_t start = table_claim(&store.starts, key, store.pieces.size()).value.integer, model
     if start < store.pieces.size():
-        return &store.pieces[start]
+        return start
     cdef Symbols target = target_of(targets, rule)
     cdef bint in_run = False
     cdef float in_estimate = 0
@@ -39,11 +39,12 @@ cdef inline const int32_t* pieces_of(
             store.pieces.push_back(symbol)
         elif not in_run:
             store.pieces.push_back(store.runs.size())
-            store.runs.resize(store.runs.size() + joiners.size(), empty_fragment())
+            for _ in range(joiners.size()):
+                store.runs.push_back(empty_fragment())
         in_run = symbol >= 0
         for model in range(joiners.size() if in_run else 0):
             append_word(
                 &joiners[model].scorer, &store.runs[store.pieces.back() + model], words[model][symbol], &in_estimate
             )
     store.pieces.push_back(NO_MORE_PIECES)
-    return &store.pieces[start]
+    return start

@@ -1,45 +1,49 @@
-"""Cube pruning (Chiang 2007), with each node's effort set by its slack.
+"""Cube pruning (Chiang 2007), best first and one axis at a time, with each node's effort set by its slack.
 
-An edge's cube has an axis for its rules and one for each tail's hypotheses, all sorted. The cube is walked depth first
-in target order, so the joins of a prefix are scored once for all its endings, and a bad join cuts them all off.
-The thresholds of _beam.pxd stand in for the usual queue, which halves the pops but doubles the cost of each.
+An edge's cube has an axis for its rules and one for each tail's hypotheses, all sorted. A *cursor* moves along one
+axis, for fixed choices on those before it in target order, so the joins of a prefix are scored once for all its
+endings. A *pop* makes one cursor's next choice and the best one on each later axis. What its joins then gain or lose
+against their estimates is the *surprise*, and a share of that is expected of the choices that follow it.
 """
 
 cimport cython
-from libc.math cimport INFINITY, exp2
+from libc.math cimport INFINITY, exp2, sqrt
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t, uint64_t
-from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from hiero._core.arrays cimport prefetch
-from hiero._core.heap cimport key_index, key_score, rank_key
-from hiero._core.table cimport Table, pair_key, table_claim, table_reset
+from hiero._core.table cimport pair_key
 from hiero.chart.chart cimport Chart, ChartEdge
-from hiero.features.stateful cimport State
 from hiero.forest.graph cimport Edge, Graph, Targets
 from hiero.lm.scorer cimport Fragment, empty_fragment, sentence_start
-from hiero.search._beam cimport Beam, beam_admits, beam_open, beam_pop
+from hiero.search._agenda cimport agenda_open
+from hiero.search._beam cimport Beam, beam_admits, beam_excludes, beam_open
+from hiero.search._cursors cimport (
+    NO_CURSOR, Cursor, Cursors, Partial, add_cursor, pop_cursor, prefix_of, schedule, trace
+)
+from hiero.search._hypotheses cimport (
+    Hypotheses, Ranked, Stretch, add_edge, best_score, close_node, hypotheses_clear, keep_feature_states, open_node
+)
 from hiero.search._joins cimport Joiner, end_sentence, hash_state, join, joiners_reset
 from hiero.search._pieces cimport NO_MORE_PIECES, Pieces, pieces_clear, pieces_of
 from hiero.search._slack cimport Outlook, edge_scores
 from hiero.search._states cimport Span, States
-from hiero.search.ranking cimport RankedGroup, RankedRules, Ranking, join_gain
+from hiero.search.ranking cimport RankedGroup, RankedRule, RankedRules, Ranking, join_gain
 
 from hiero.errors import HieroError
 from hiero.search.effort import UNLIMITED
 
+# Fitted together with `CHART_EFFORT`.
 # The part of the beam left after a node's slack that its hypotheses may span. Glue carries a whole prefix's doubts.
-cdef float SPREAD = 0.7, ANCHORED_SPREAD = 0.9
+cdef float SPREAD = 0.65, ANCHORED_SPREAD = 0.93, ANCHORED_POPS = 1.5
+cdef float WIDE_SPAN = 12  # a narrower one has fewer pops, by the square root of its width
+# The shares of a surprise that carry over: between rules; between hypotheses, from their own joins and from later ones.
+cdef float RULE_CARRY = 0.13, OWN_CARRY = 0.28, LATER_CARRY = 0.52
+# In margins. A cube with more gaps has more ways to turn out well; for lookalikes, see `close_node`.
+cdef float GAP_BONUS = 0.4, LOOKALIKE_PENALTY = 0.33
 
 cdef enum:
     MOST_EDGES = 50_000_000
-
-cdef struct Ranked:
-    float score
-    int32_t hypothesis
-
-cdef struct Stretch:
-    uint32_t first, last
 
 
 @cython.final
@@ -51,31 +55,16 @@ cdef class CubePruner:
     cdef vector[RankedRules] rankings
     cdef vector[Joiner] joiners
     cdef Pieces pieces
+    cdef Hypotheses found
     cdef States stateful  # or None
     cdef size_t models, max_targets
     cdef float beam, pops, halving, margin, join_gain
 
-    # Hypotheses, which are the forest's nodes.
-    cdef vector[float] scores
-    cdef vector[Fragment] states  # one for each model
-    cdef vector[State] feature_states  # one for each stateful feature
-    cdef vector[int32_t] first_edges, tails
-    cdef vector[Edge] edges
-    cdef vector[Ranked] ranked
-    cdef vector[Stretch] stretches  # each chart node's hypotheses in `ranked`, best first
-
     # The chart node being filled.
-    cdef bint at_goal
+    cdef bint at_goal, anchored
     cdef Span span
     cdef Beam node_beam
-    cdef Table by_state
-    cdef vector[uint64_t] order
-
-    # The cube being walked.
-    cdef const int32_t* tail_nodes
-    cdef Edge edge
-    cdef vector[int32_t] chosen  # for each tail
-    cdef vector[Fragment] prefixes  # for each number of gaps passed, one for each model
+    cdef Cursors cursors
 
     def __cinit__(self):
         self.outlook = Outlook()
@@ -98,13 +87,14 @@ cdef class CubePruner:
         if self.is_small():
             self.beam = self.halving = UNLIMITED
         with nogil:
-            self.clear()
+            hypotheses_clear(&self.found, chart.node_count)
+            pieces_clear(&self.pieces)
             self.outlook.find_insides(chart, self.rankings.data(), arc_scores.data(), contexts)
             self.outlook.find_slacks(chart, self.beam)
             for node in range(chart.node_count):
                 if self.outlook.nodes[node].slack < INFINITY:
                     self.fill(node)
-            graph.first_edges, graph.edges, graph.tails = self.first_edges, self.edges, self.tails
+            graph.first_edges, graph.edges, graph.tails = self.found.first_edges, self.found.edges, self.found.tails
             graph.arcs = chart.parts
         self.chart = self.stateful = None
         return graph
@@ -115,112 +105,146 @@ cdef class CubePruner:
         for ranking in rankings:
             self.rankings.push_back(ranking.view)
         self.models, self.join_gain = len(scoring.models), 0
+        self.cursors.models = self.models
         joiners_reset(self.joiners, scoring)
         for number in range(self.models):
             self.join_gain += join_gain() * self.joiners[number].weight
         return 0
 
     cdef bint is_small(self) noexcept:
-        """A chart with fewer rules than one node may pop needs no beam, and its k-best lists should miss nothing."""
+        """With fewer rules than any node may pop, a chart needs no beam, and its k-best lists should miss nothing."""
         cdef const RankedGroup* group
         cdef size_t rules = 0, number
         for number in range(self.chart.edges.size()):
             group = self.group_of(&self.chart.edges[number])
             rules += group[1].first - group.first
-            if rules > self.pops:
+            if rules > self.pops / sqrt(WIDE_SPAN):
                 return False
         return True
-
-    cdef int clear(self) except -1 nogil:
-        self.scores.clear()
-        self.states.clear()
-        self.feature_states.clear()
-        self.first_edges.clear()
-        self.tails.clear()
-        self.edges.clear()
-        self.ranked.clear()
-        self.stretches.resize(self.chart.node_count)
-        return pieces_clear(&self.pieces)
 
     cdef inline const RankedGroup* group_of(self, const ChartEdge* edge) noexcept nogil:
         return self.rankings[edge.grammar].groups + edge.group
 
-    cdef inline float best_of_tails(self, const ChartEdge* edge) noexcept nogil:
-        cdef float total = 0
-        cdef int32_t i
-        for i in range(edge.arity):
-            total += self.ranked[self.stretches[self.chart.parts[edge.parts + i]].first].score
-        return total
-
     cdef int fill(self, int32_t node) except -1 nogil:
-        cdef float slack = self.outlook.nodes[node].slack, estimate
-        cdef uint32_t number, first_hypothesis = self.scores.size()
-        cdef const ChartEdge* edge
-        cdef uint64_t key
-        self.at_goal = node + 1 == self.chart.node_count
-        self.span = Span(self.chart.nodes[node].start, self.chart.nodes[node].end)
-        cdef float spread = (self.beam - slack) * (ANCHORED_SPREAD if self.outlook.nodes[node].anchored else SPREAD)
-        beam_open(&self.node_beam, spread, self.margin, self.pops * exp2(-slack / self.halving))
-        table_reset(&self.by_state, 16)
-
-        self.order.clear()
-        for number in range(self.chart.nodes[node].first_edge, self.chart.nodes[node + 1].first_edge):
-            if slack + self.outlook.edges[number].shortfall <= self.beam:
-                edge = &self.chart.edges[number]
-                prefetch(self.rankings[edge.grammar].rules + self.group_of(edge).first)
-                estimate = self.group_of(edge).estimate + self.outlook.edges[number].input_score
-                self.order.push_back(~rank_key(estimate + self.best_of_tails(edge), number))
-        sort(self.order.begin(), self.order.end())
-        for key in self.order:
-            if key_score(~key) + self.margin < self.node_beam.floor:
+        cdef int32_t number
+        self.open_beam(node)
+        self.open_cubes(node)
+        open_node(&self.found, self.node_beam.pop_limit)
+        for _ in range(self.node_beam.pop_limit):
+            number = pop_cursor(&self.cursors)
+            if number == NO_CURSOR or beam_excludes(&self.node_beam, self.cursors.each[number].estimate):
                 break
-            self.walk_cube(node, key_index(~key))
-
-        self.order.clear()
-        for number in range(first_hypothesis, self.scores.size()):
-            if self.scores[number] >= self.node_beam.floor:
-                self.order.push_back(~rank_key(self.scores[number], number))
-        if self.order.empty():
+            self.advance(number)
+        if not close_node(&self.found, node, self.node_beam.floor, self.joiners, LOOKALIKE_PENALTY * self.margin):
             _refuse("scores overflow; the weights or feature values are too large")
-        sort(self.order.begin(), self.order.end())
-        self.stretches[node] = Stretch(self.ranked.size(), self.ranked.size() + self.order.size())
-        for key in self.order:
-            self.ranked.push_back(Ranked(key_score(~key), key_index(~key)))
         return 0
 
-    cdef int walk_cube(self, int32_t node, uint32_t number) except -1 nogil:
-        cdef const ChartEdge* edge = &self.chart.edges[number]
-        cdef const RankedRules* ranking = &self.rankings[edge.grammar]
-        cdef const RankedGroup* group = self.group_of(edge)
-        cdef const int32_t* pieces
-        cdef float below = self.best_of_tails(edge), own
-        cdef size_t rank, model
-        self.tail_nodes = self.chart.parts.data() + edge.parts
-        self.edge = Edge(0, -1, edge.grammar, 0, 0, edge.parts + edge.arity, number, edge.arity, edge.word_count)
-        self.chosen.resize(max(self.chosen.size(), <size_t>edge.arity))
-        self.prefixes.resize(max(self.prefixes.size(), (edge.arity + 1) * self.models))
-        cdef bint begins = self.outlook.nodes[node].anchored
-        begins &= not (edge.arity and self.outlook.nodes[self.tail_nodes[0]].anchored)
+    cdef void open_beam(self, int32_t node) noexcept nogil:
+        self.at_goal, self.anchored = node + 1 == self.chart.node_count, self.outlook.nodes[node].anchored
+        self.span = Span(self.chart.nodes[node].start, self.chart.nodes[node].end)
+        cdef float slack = self.outlook.nodes[node].slack, width = min(self.span.end - self.span.start, WIDE_SPAN)
+        cdef float spread = (self.beam - slack) * (ANCHORED_SPREAD if self.anchored else SPREAD)
+        cdef float pops = self.pops * exp2(-slack / self.halving) * sqrt(max(width, 1) / WIDE_SPAN)
+        beam_open(&self.node_beam, spread, self.margin, pops * ANCHORED_POPS if self.anchored else pops)
 
-        for rank in range(group.first, min(<size_t>group[1].first, group.first + self.max_targets)):
-            own = ranking.rules[rank].estimate if self.models else ranking.rules[rank].score
-            own += self.outlook.edges[number].input_score
-            if not beam_pop(&self.node_beam, own + below):
-                break
-            self.edge.rule = ranking.rules[rank].rule
-            pieces = pieces_of(
-                &self.pieces,
-                pair_key(edge.grammar, self.edge.rule),
-                self.targets + edge.grammar,
-                self.edge.rule,
-                self.joiners,
-                ranking.model_words,
-            )
-            for model in range(self.models):
-                self.prefixes[model] = sentence_start(&self.joiners[model].scorer) if begins else empty_fragment()
-            if pieces[0] != NO_MORE_PIECES:
-                own += self.join_gain  # for the first piece, which `append` charges like the rest
-            self.walk(pieces, self.prefixes.data(), own, below)
+    cdef int open_cubes(self, int32_t node) except -1 nogil:
+        """Put a cursor on the rules of each edge within the beam."""
+        cdef float slack = self.outlook.nodes[node].slack, top = -INFINITY
+        cdef const ChartEdge* edge
+        cdef const RankedGroup* group
+        cdef Cursor cursor
+        cdef int32_t i
+        self.cursors.each.clear()
+        cursor.parent = cursor.parents_choice = cursor.piece = cursor.link = NO_CURSOR
+        for cursor.edge in range(self.chart.nodes[node].first_edge, self.chart.nodes[node + 1].first_edge):
+            if slack + self.outlook.edges[cursor.edge].shortfall > self.beam:
+                continue
+            edge = &self.chart.edges[cursor.edge]
+            group = self.group_of(edge)
+            prefetch(self.rankings[edge.grammar].rules + group.first)
+            cursor.rank, cursor.last = group.first, min(<size_t>group[1].first, group.first + self.max_targets)
+            cursor.own, cursor.others = self.outlook.edges[cursor.edge].input_score, 0
+            for i in range(edge.arity):
+                cursor.others += best_score(&self.found, self.chart.parts[edge.parts + i])
+            cursor.estimate = group.estimate + cursor.own + cursor.others + GAP_BONUS * self.margin * edge.arity
+            top = max(top, cursor.estimate)
+            add_cursor(&self.cursors, cursor)
+        agenda_open(&self.cursors.agenda, top, self.margin)
+        for i in reversed(range(<int32_t>self.cursors.each.size())):
+            cursor = self.cursors.each[i]
+            schedule(&self.cursors, i, cursor.estimate)
+            edge = &self.chart.edges[cursor.edge]
+            prefetch(self.targets[edge.grammar].rules + self.rankings[edge.grammar].rules[cursor.rank].rule)
+        return 0
+
+    cdef float advance(self, int32_t number) except? -1 nogil:
+        """Make a cursor's next choice, put the cursor back on the agenda, and return the score that was reached."""
+        cdef Cursor cursor = self.cursors.each[number]
+        cdef bint is_last = cursor.rank + 1 == cursor.last
+        cdef const RankedRule* rule
+        cdef const Ranked* tail
+        cdef const Fragment* state
+        cdef Partial partial = Partial(number, 0, cursor.piece + 1, cursor.own, cursor.others)
+        cdef Fragment* string = prefix_of(&self.cursors, self.cursors.each.size())
+        cdef float expected, joined, reached, following = cursor.own + cursor.others
+        if cursor.parent == NO_CURSOR:
+            rule = self.rankings[self.chart.edges[cursor.edge].grammar].rules + cursor.rank
+            partial.choice, partial.own = rule.rule, partial.own + (rule.estimate if self.models else rule.score)
+            expected = partial.own + partial.below
+            self.begin_rule(&self.chart.edges[cursor.edge], &partial, string)
+            reached = self.complete(&partial, string)
+            following += rule[not is_last].estimate + RULE_CARRY * (reached - expected)
+        else:
+            tail = &self.found.ranked[cursor.rank]
+            partial.choice, partial.below = tail.hypothesis, partial.below + tail.score
+            expected = partial.own + partial.below
+            state = self.found.states.data() + tail.hypothesis * self.models
+            self.append(prefix_of(&self.cursors, number), state, string, &partial.own)
+            reached = self.complete(&partial, string)
+            joined = partial.own + partial.below
+            following += tail[not is_last].promise + OWN_CARRY * (joined - expected) + LATER_CARRY * (reached - joined)
+        if not is_last:
+            self.cursors.each[number].rank += 1
+            schedule(&self.cursors, number, following)
+        return reached
+
+    cdef inline float complete(self, Partial* partial, Fragment* string) except? -1 nogil:
+        """Add the words up to the next gap, leave a cursor there and advance it. Return the score that was reached."""
+        cdef const int32_t* pieces = self.pieces.pieces.data()
+        if pieces[partial.piece] >= 0:
+            self.append(string, self.pieces.runs.data() + pieces[partial.piece], string, &partial.own)
+            partial.piece += 1
+        cdef float score = partial.own + partial.below
+        if pieces[partial.piece] == NO_MORE_PIECES:
+            self.add_hypothesis(partial, string)
+            return score
+        if beam_excludes(&self.node_beam, score):
+            return score
+        cdef uint32_t edge = self.cursors.each[partial.cursor].edge
+        cdef int32_t tail = self.chart.parts[self.chart.edges[edge].parts + ~pieces[partial.piece]]
+        cdef Stretch stretch = self.found.stretches[tail]
+        cdef float others = partial.below - self.found.ranked[stretch.first].score
+        cdef Cursor cursor = Cursor(
+            0, partial.own, others, stretch.first, stretch.last, edge, partial.piece, partial.cursor, partial.choice, 0
+        )
+        return self.advance(add_cursor(&self.cursors, cursor))
+
+    cdef inline int begin_rule(self, const ChartEdge* edge, Partial* partial, Fragment* string) except -1 nogil:
+        partial.piece = pieces_of(
+            &self.pieces,
+            pair_key(edge.grammar, partial.choice),
+            self.targets + edge.grammar,
+            partial.choice,
+            self.joiners,
+            self.rankings[edge.grammar].model_words,
+        )
+        cdef bint begins = self.anchored
+        begins = begins and not (edge.arity and self.outlook.nodes[self.chart.parts[edge.parts]].anchored)
+        cdef size_t model
+        for model in range(self.models):
+            string[model] = sentence_start(&self.joiners[model].scorer) if begins else empty_fragment()
+        if self.pieces.pieces[partial.piece] != NO_MORE_PIECES:
+            partial.own += self.join_gain  # for the first piece, which `append` charges like the rest
         return 0
 
     cdef inline int append(
@@ -233,64 +257,30 @@ cdef class CubePruner:
         own[0] -= self.join_gain
         return 0
 
-    cdef int walk(self, const int32_t* piece, Fragment* prefix, float own, float below) except -1 nogil:
-        """`own` is the edge's score so far; `below` is its tails', with the best of those still to choose."""
-        if piece[0] >= 0:
-            self.append(prefix, self.pieces.runs.data() + piece[0], prefix, &own)
-            piece += 1
-        if piece[0] == NO_MORE_PIECES:
-            return self.add_hypothesis(prefix, own, below)
-        cdef Stretch stretch = self.stretches[self.tail_nodes[~piece[0]]]
-        cdef Fragment* longer = prefix + self.models
-        cdef float others = below - self.ranked[stretch.first].score, joined
-        cdef uint32_t rank
-        cdef Ranked choice
-        for rank in range(stretch.first, stretch.last):
-            choice = self.ranked[rank]
-            if rank > stretch.first and not beam_pop(&self.node_beam, own + others + choice.score):
-                break
-            self.chosen[~piece[0]] = choice.hypothesis
-            joined = own
-            self.append(prefix, self.states.data() + choice.hypothesis * self.models, longer, &joined)
-            self.walk(piece + 1, longer, joined, others + choice.score)
-        return 0
-
-    cdef int add_hypothesis(self, Fragment* state, float own, float below) except -1 nogil:
+    cdef inline int add_hypothesis(self, const Partial* whole, Fragment* state) except -1 nogil:
+        cdef float own = whole.own, below = whole.below
+        cdef Edge edge
         cdef size_t model
-        cdef int32_t i
         if self.at_goal:
             end_sentence(self.joiners, state, &own)
-        if self.stateful is not None:
-            self.stateful.apply(
-                self.targets, &self.edge, self.chosen.data(), self.feature_states.data(), self.span, self.at_goal
-            )
-            own += self.stateful.score()
-        cdef float score = own + below
-        if not beam_admits(&self.node_beam, score):
+        if self.stateful is None and not beam_admits(&self.node_beam, own + below):
             return 0
+        cdef const int32_t* tails = trace(&self.cursors, whole, self.chart.edges.data(), &self.pieces, &edge)
         cdef uint64_t key = hash_state(0, state, self.models)
         if self.stateful is not None:
+            self.stateful.apply(self.targets, &edge, tails, self.found.feature_states.data(), self.span, self.at_goal)
+            own += self.stateful.score()
+            if not beam_admits(&self.node_beam, own + below):
+                return 0
             key = self.stateful.hash_result(key)
-        cdef size_t hypothesis = table_claim(&self.by_state, key, self.scores.size()).value.integer
-        if hypothesis == self.scores.size():
-            self.scores.push_back(score)
-            self.first_edges.push_back(-1)
+        edge.score = own
+        if add_edge(&self.found, key, own + below, &edge, tails):
             for model in range(self.models):
-                self.states.push_back(state[model])
+                self.found.states.push_back(state[model])
             if self.stateful is not None:
-                self.keep_feature_states()
-        self.scores[hypothesis] = max(self.scores[hypothesis], score)
-        self.edge.score, self.edge.next, self.edge.tails = own, self.first_edges[hypothesis], self.tails.size()
-        self.first_edges[hypothesis] = self.edges.size()
-        self.edges.push_back(self.edge)
-        for i in range(self.edge.arity):
-            self.tails.push_back(self.chosen[i])
-        if self.edges.size() > MOST_EDGES:
+                keep_feature_states(&self.found, self.stateful.result)
+        if self.found.edges.size() > MOST_EDGES:
             _refuse("the forest has grown past 50 million edges; lower --pop-limit or --max-targets")
-        return 0
-
-    cdef int keep_feature_states(self) except -1 nogil:
-        self.feature_states.insert(self.feature_states.end(), self.stateful.result.begin(), self.stateful.result.end())
         return 0
 
 

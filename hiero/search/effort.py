@@ -33,5 +33,5 @@ class EffortCurve(NamedTuple):
 
 
 EXHAUSTIVE = Effort(UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED)
-CHART_EFFORT = EffortCurve(least_beam=1.3, beam_growth=1.2, pops_per_limit=6, halving=1.1, margin=1.4)
+CHART_EFFORT = EffortCurve(least_beam=1.3, beam_growth=1.2, pops_per_limit=13, halving=0.9, margin=1.7)
 STACK_EFFORT = EffortCurve(least_beam=1.3, beam_growth=0.8, pops_per_limit=4, halving=3, margin=1.1)
