@@ -1,7 +1,7 @@
 """What the source words around a span say about how it is translated. _points.pxd has the models."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,10 +51,6 @@ class SpanModel(SpanFeature):
         from hiero.context.train import train_span_model  # translating needs none of what it imports
 
         return train_span_model(data.pairs, block_order, data.seed)
-
-    def hurried(self) -> Self | None:
-        """Straight and inverted joins have little else to go by."""
-        return self if self.block_order else None
 
     def check(self) -> None:
         super().check()

@@ -14,12 +14,11 @@ class Haste(NamedTuple):
     list_length: int
     rules: dict[str, int]
     least_share: float
-    keeps_features: bool = True  # those of the search, as they are
 
 
 _FEW_RULES = {"max_targets": 5, "gap_targets": 1, "sample": 40}
 _FOR_WORDS = Haste(3, 4, _FEW_RULES | {"max_gaps": 1, "max_symbols": 4, "gap_sample": 8}, 0.05)
-_FOR_LIKE_ORDERS = Haste(3, 1, _FEW_RULES | {"inner_gaps": 0}, 0.05, keeps_features=False)
+_FOR_LIKE_ORDERS = Haste(3, 1, _FEW_RULES | {"inner_gaps": 0}, 0.05)
 _FOR_LETTERS = Haste(6, 6, {"max_targets": 10, "sample": 50}, 0.0)
 
 
@@ -27,8 +26,8 @@ def hurried(model: TrainedModel) -> TrainedModel:
     haste = _haste_for(model)
     index = model.index and _with_fewer_rules(model.index, haste)
     sources = [index if index and rules is model.index else rules for rules in model.decoder.grammars]
-    decoder = model.decoder if haste.keeps_features else model.decoder.hurried()
-    decoder = decoder.with_grammars(sources, {}, pop_limit=min(decoder.settings.pop_limit, haste.pop_limit))
+    pop_limit = min(model.decoder.settings.pop_limit, haste.pop_limit)
+    decoder = model.decoder.hurried().with_grammars(sources, {}, pop_limit=pop_limit)
     selector = model.selector.hurried(haste.list_length)
     if model.source.tokenizer.spells and model.target.tokenizer.spells:
         from hiero.translator.speller import with_beam_search
