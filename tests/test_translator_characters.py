@@ -52,6 +52,14 @@ def test_running_text_keeps_its_spaces_marks_and_capitals(reform):
     assert reform.with_glossary([("phy", None)]).translate("phy phyck") == "phy fyk"
 
 
+@pytest.mark.parametrize("fast", [False, True])
+def test_numbers_are_kept_where_both_sides_have_digits(write, tmp_path, fast):
+    old, new = ["pha", "phy", "4", "2", "4a", "2a"] * 3, ["fa", "fy", "4.", "2.", "4.a", "2.a"] * 3
+    files = write("old", old), write("new", new)
+    model = train(*files, output=tmp_path / "m", tokenize="chars", settings=QUICK).with_settings(fast=fast)
+    assert [model.translate(line) for line in ("42", "pha 2424", "4")] == ["42", "fa 2424", "4."]
+
+
 def test_an_added_word_is_recalled_in_running_text(reform):
     assert reform.with_pairs([("phocky", "vokkie")]).translate("Phocky pha") == "Vokkie fa"
 

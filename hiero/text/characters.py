@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, ClassVar, Self
 
 from hiero.store import Parts
@@ -52,7 +53,8 @@ class Characters(Tokenizer):
     @classmethod
     def learn(cls, lines: Sequence[str], options: TextOptions) -> Self:
         counts = Counter(unit for line in lines for unit in cls._units(_composed(line)))
-        return cls(unit for unit, count in counts.items() if count >= _LEAST_COUNT) if lines else cls()
+        common = (unit for unit, count in counts.items() if count >= _LEAST_COUNT or unit.isdecimal())
+        return cls(common) if lines else cls()
 
     @staticmethod
     def _units(text: str) -> list[str]:
@@ -94,6 +96,17 @@ class Characters(Tokenizer):
                     pieces.append(Piece(token, spelling, gap, tokens if len(tokens) > 1 else (), placeholder))
                     gap = ""
         return Prepared(pieces)
+
+    def copied(self, pieces: Sequence[Piece]) -> Iterator[range]:
+        """Numbers of several digits, if this side is written with digits: they have no spelling to change."""
+        for _, run in groupby(enumerate(pieces), lambda each: each[1].token.isalnum()):
+            places, digits = zip(*((at, piece.token) for at, piece in run), strict=True)
+            if len(digits) > 1 and (number := "".join(digits)).isdecimal() and self._has_digits_like(number[0]):
+                yield range(places[0], places[-1] + 1)
+
+    def _has_digits_like(self, digit: str) -> bool:
+        zero = ord(digit) - int(digit)
+        return any(chr(zero + value) in (self._common or ()) for value in range(10))
 
     def write(self, words: Sequence[Word], source: Prepared) -> list[Written]:
         """Parts that compose are written by the first of them."""

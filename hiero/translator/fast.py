@@ -32,7 +32,7 @@ def hurried(model: TrainedModel) -> TrainedModel:
     if model.source.tokenizer.spells and model.target.tokenizer.spells:
         from hiero.translator.speller import with_beam_search
 
-        selector = with_beam_search(selector)
+        selector = with_beam_search(selector, model.selector)
     return replace(model, decoder=decoder, selector=selector, index=index)
 
 

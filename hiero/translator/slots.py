@@ -52,7 +52,9 @@ def constrain(
     sentence: Prepared, glossary: Glossary | None, corrections: Sequence[Match], source: Tokenizer, target: Tokenizer
 ) -> Constrained:
     pieces = list(sentence.pieces)
-    kept_spans = [] if source.spells else [*grouped_numbers(pieces), *target.copied(pieces), *lone_brackets(pieces)]
+    kept_spans = list(target.copied(pieces)) if source.spells == target.spells else []
+    if not source.spells:
+        kept_spans = [*grouped_numbers(pieces), *kept_spans, *lone_brackets(pieces)]
     if not (glossary or corrections or kept_spans or source.spells or has_markers(pieces)):
         places, walls = list(map(range, count(), range(1, len(pieces) + 1))), frozenset(_length_cuts(pieces))
         return Constrained(pieces, sentence.tail, sentence.tokenizer, pieces, places, {}, [], frozenset(), walls)

@@ -35,6 +35,7 @@ from hiero.translator.training_memory import TrainingMemory
 _SCORE = "Spelling"
 _ONE_RULE = SearchSettings(max_span=0, pass_through=False, glue=False)
 _MAY_BE_CARRIED = re.compile(r"[<{%$\[*_~]")  # the start of a tag or a field, or a mark of emphasis
+_DIGITS = re.compile(r"\d\d")  # a number may be copied
 _REMEMBERED_LETTERS = 1 << 14
 _STEP = 0.01  # between the scores of spellings whose order is given
 
@@ -72,6 +73,8 @@ class Speller:
 
     def translate(self, line: str, preferred: str | None = None) -> str | None:
         """None unless the line is words of known letters with single spaces, of which the user has said nothing."""
+        if _DIGITS.search(line):
+            return None
         texts = line.split(" ") if self._cuts_at_spaces else [line]
         words = list(map(self._word, texts))
         if len(line) > LONGEST_RUN // 4 and sum(map(len, words)) + len(words) > LONGEST_RUN:
