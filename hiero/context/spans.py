@@ -62,9 +62,9 @@ class SpanModel(SpanFeature):
 
     def values(self, spans: Spans) -> NDArray[np.float32]:
         chart = spans.chart
-        arcs = [arc for arc in chart.lattice.arcs if arc.word is not None]
-        tokens = self.tokens.take([self.words.find(arc.word or "") for arc in arcs], axis=0)
-        orders = [_order_of(grammar) if self.block_order else 0 for grammar in chart.grammars]
+        arcs, words = chart.lattice.without_blanks()
+        tokens = self.tokens.take(list(map(self.words.find, words)), axis=0)
+        orders = list(map(_order_of, chart.grammars)) if self.block_order else [0] * len(chart.grammars)
         points = Points(self.rows, self.step, self.lengths, chart.lattice.final, arcs, tokens)
         return points.edge_features(chart, len(self.names), orders)
 

@@ -103,9 +103,7 @@ class Guesses(RuleMaker):
         return replace(self, rare=0)
 
     def rules_for(self, sentence: Lattice, max_span: int, /) -> Grammar | None:
-        arcs, words = sentence.arcs, sentence.words
-        if "" in words:
-            arcs, words = [arc for arc in arcs if arc.word], list(filter(None, words))
+        arcs, words = sentence.without_blanks()
         at, rules = 0, {}
         for tokens in whole_words(words):
             word = joined(tokens) if len(tokens) > 1 else tokens[0]

@@ -60,7 +60,9 @@ class Lattice:
     @classmethod
     def from_words(cls, words: Sequence[str], capitals: Container[int] = (), taught: Container[str] = ()) -> Self:
         rows = zip(count(), count(1), words, repeat({}))
-        return cls(list(map(_new_arc, rows)), len(words), capitals=capitals, taught=taught)
+        lattice = cls(list(map(_new_arc, rows)), len(words), (), None, capitals, taught)
+        vars(lattice).update(words=list(words), is_plain=all(words))  # they are asked for every time
+        return lattice
 
     @cached_property
     def words(self) -> list[str]:
@@ -71,6 +73,12 @@ class Lattice:
     def is_plain(self) -> bool:
         """Whether every arc has a word and no features."""
         return "" not in self.words and not any(map(_features_of, self.arcs))
+
+    def without_blanks(self) -> tuple[Sequence[Arc], list[str]]:
+        """The arcs that have a word, and their words."""
+        if "" not in self.words:
+            return self.arcs, self.words
+        return [arc for arc in self.arcs if arc.word], list(filter(None, self.words))
 
     @classmethod
     def from_plf(cls, line: str) -> Self:

@@ -1,6 +1,6 @@
 """For each source word, the target words that stand for it, and how surely a translation has one of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
@@ -88,10 +88,19 @@ class Counterparts:
     def _entry(self, word: str) -> Entry:
         if (number := self.source_words.find(word)) < 0:
             return Entry(0, 0.0, {})
-        rows = slice(*self.starts[number : number + 2].tolist())
-        targets = map(self.target_words.__getitem__, self.targets[rows].tolist())
-        counterparts = dict(zip(targets, self.shares[rows].tolist(), strict=True))
-        return Entry(int(self.occurrences[number]), float(self.fidelities[number]), counterparts)
+        shares = self.shares[self._rows(number)].tolist()
+        counterparts = dict(zip(self.of(word), shares, strict=True))
+        return Entry(int(self.occurrences[number]), self.fidelity(word), counterparts)
+
+    def fidelity(self, word: str) -> float:
+        return self.fidelities.item(number) if (number := self.source_words.find(word)) >= 0 else 0.0
+
+    def of(self, word: str) -> Iterator[str]:
+        """For a word that the text has."""
+        return map(self.target_words.__getitem__, self.targets.data[self._rows(self.source_words.find(word))])
+
+    def _rows(self, number: int) -> slice:
+        return slice(self.starts.item(number), self.starts.item(number + 1))
 
     def to_parts(self) -> Parts:
         own = {field.name: getattr(self, field.name) for field in fields(self)}

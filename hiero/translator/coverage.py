@@ -61,11 +61,10 @@ class Needs:
             return None
         if is_listed(word) and (negation := self.negation()).is_negator(word):
             return Need(_COST_OF_NEGATION, lambda target: negation.is_negative(target) or target in taught, True)
-        entry = self.counterparts.entry(word)
-        cost = _COST_OF_DIGIT * math.log10(_USUAL_LOSS / (1 - entry.fidelity))
+        cost = _COST_OF_DIGIT * math.log10(_USUAL_LOSS / (1 - self.counterparts.fidelity(word)))
         if cost <= 0 or not any(map(str.isalpha, word)):
             return None
-        return Need(cost, taught.union(entry.counterparts, [word]).__contains__)
+        return Need(cost, taught.union(self.counterparts.of(word), [word]).__contains__)
 
 
 def unmet(needs: Mapping[int, Need], words: Sequence[str]) -> dict[int, Need]:

@@ -32,15 +32,15 @@ class Splitter:
 
     def split(self, word: str) -> list[str]:
         """Parts that were all seen in training, or else the word itself."""
-        if len(word) > _LONGEST_WORD:
+        if len(word) > _LONGEST_WORD or (len(word) < 2 * _SHORTEST_PART and "-" not in word):
             return [word]
-        if not hyphens_stay(word, self._count(word)):
+        if "-" in word and not hyphens_stay(word, self._count(word)):
             parts = [part for section in word.split("-") for part in self.split(section)]
             if all(part.isalpha() and self._count(part) >= _LEAST_PART_COUNT for part in parts):
                 return parts
         elif self.closed and word.isalpha():
-            best = max(self._cuts(word, _MOST_PARTS), key=self._mean_log_count, default=[word])
-            if len(best) > 1:
+            cuts = list(self._cuts(word, _MOST_PARTS)) or [[word]]
+            if len(best := max(cuts, key=self._mean_log_count) if len(cuts) > 1 else cuts[0]) > 1:
                 return [part for section in best for part in self.split(section)]
         return [word]
 
@@ -61,7 +61,7 @@ class Splitter:
         if most == 1:
             return
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
-            if self._count(word[:cut]) >= _LEAST_PART_COUNT:
+            if word[:cut] in self.words and self._count(word[:cut]) >= _LEAST_PART_COUNT:
                 for link in _LINKS:
                     if word.startswith(link, cut) and len(rest := word[cut + len(link) :]) >= _SHORTEST_PART:
                         yield from ([word[:cut], *parts] for parts in self._cuts(rest, most - 1))
