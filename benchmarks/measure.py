@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +57,13 @@ class Bench:
     def best(self, command: str, folder: Path | None = None) -> Usage:
         runs = [self.run(command, folder) for _ in range(self.repeats)]
         return min(runs)._replace(wall=min(run.wall for run in runs))
+
+    def in_turn(self, commands: Sequence[str]) -> dict[str, list[Usage]]:
+        """The runs of each. They take turns, so that a slow spell of the machine does not fall on one alone."""
+        runs: dict[str, list[Usage]] = {command: [] for command in commands}
+        for command in [*commands] * self.repeats:
+            runs[command].append(self.run(command))
+        return runs
 
     def net(self, command: str, text: str, folder: Path | None = None) -> Usage:
         """The best run on the text, less the best on empty input, so that loading is not counted."""
@@ -117,6 +124,21 @@ def heading(*cells: str) -> None:
     print()
     row(*cells)
     row(*["---"] * len(cells))
+
+
+def draw(curves: Mapping[str, Sequence[tuple[float, float]]], time: str, quality: str, path: Path) -> None:
+    """Each point is a time and a quality."""
+    from matplotlib.figure import Figure
+
+    axes = Figure(figsize=(7, 4), layout="tight").subplots()
+    for name, points in curves.items():
+        axes.semilogx(*zip(*points, strict=True), "o-", label=name)
+    axes.set(xlabel=time, ylabel=quality)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    axes.figure.savefig(path, metadata={"Date": None})
+    print(f"\nThe curves are in {path}")
 
 
 def main(description: str | None, parts: Mapping[str, Callable[[Bench], None]], needs_peers: bool = False) -> None:
