@@ -36,10 +36,19 @@ def drop_pages(mapping: mmap.mmap) -> None:
 
 def return_freed_blocks(least_size: int) -> None:
     """Or glibc keeps freed blocks of up to 32 MB for itself."""
-    if sys.platform == "linux":
-        import ctypes
+    _ask_glibc("mallopt", _M_MMAP_THRESHOLD, least_size)
 
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, least_size)
+
+def return_free_pages() -> None:
+    """Or what one thread has freed stays resident while another asks for more."""
+    _ask_glibc("malloc_trim", 0)
+
+
+def _ask_glibc(name: str, *arguments: int) -> None:
+    import ctypes
+
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 def usable_cores() -> int:

@@ -21,7 +21,7 @@ import numpy as np
 import xxhash
 from filelock import FileLock, Timeout
 
-from hiero import memory, permissions, store
+from hiero import memory, permissions, posix, store
 from hiero.errors import HieroError, InputError
 from hiero.outputs import Folder
 from hiero.text.files import remove_partial_files
@@ -70,6 +70,7 @@ class Cache:
         if key not in self.timings:
             logger.info("%s%s", label, " (done before)" * reused)
         if saved is None:
+            posix.return_free_pages()
             memory.require(0, f"the step '{label}'")
             self._save(key, lambda: step(*args, **kwargs))
             # Mapping it back frees its memory, and makes a fresh run the same as a resumed one.
