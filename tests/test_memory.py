@@ -15,7 +15,7 @@ from hiero.experiment.train import train
 from hiero.extract.offline import extract_grammar, extract_to_file
 from hiero.extract.settings import Settings
 from hiero.lm.arpa_writer import write_arpa
-from hiero.lm.estimate import estimate, estimate_compact
+from hiero.lm.estimate import compact_model, estimate
 from hiero.text.corpus import Corpus
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -105,7 +105,7 @@ def test_a_refusal_names_a_size_that_will_do(name, links, hiero, tmp_path):
 def test_compacting_a_language_model_counts(monkeypatch):
     monkeypatch.setattr("hiero.lm.estimate._BYTES_TO_COMPACT", 1 << 40)
     with memory.limited_to(AMPLE), pytest.raises(HieroError, match="compacting the language model needs"):
-        estimate_compact(Corpus.read(ENGLISH))
+        compact_model(estimate(Corpus.read(ENGLISH)))
 
 
 @pytest.mark.parametrize("count", [0, 50, 51, 400])

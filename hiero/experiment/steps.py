@@ -23,7 +23,7 @@ from hiero.extract.index import Index
 from hiero.extract.settings import Settings as ExtractSettings
 from hiero.features import TrainingData, feature_to_parts, train_feature
 from hiero.lm.classes import class_corpus, cluster_words
-from hiero.lm.estimate import estimate_compact
+from hiero.lm.estimate import compact_model, estimate
 from hiero.lm.model import LanguageModel
 from hiero.memory import require
 from hiero.parallel import ordered_map
@@ -90,7 +90,8 @@ def aligner(
 
 
 def word_model(text: Corpus, settings: NGramSettings, *, threads: int | None) -> LanguageModel:
-    return estimate_compact(text, settings.order, smoothing=settings.smoothing, prune=settings.prune, threads=threads)
+    options: dict[str, Any] = {"smoothing": settings.smoothing, "prune": settings.prune, "threads": threads}
+    return compact_model(estimate(text, settings.order, **options))
 
 
 def word_classes(text: Corpus, most: int) -> NDArray[np.int32]:

@@ -72,16 +72,8 @@ def estimate(
     return NGramTables(Vocabulary(chain(MARKERS, spellings)), orders)
 
 
-def estimate_compact(
-    corpus: Corpus,
-    order: int = 5,
-    *,
-    smoothing: str = "kneser-ney",
-    prune: Sequence[int] = (),
-    threads: int | None = None,
-) -> LanguageModel:
-    """`estimate`, as a compacted model."""
-    tables = estimate(corpus, order, smoothing=smoothing, prune=prune, threads=threads)
+def compact_model(tables: NGramTables) -> LanguageModel:
+    """Within the limit on memory."""
     count = sum(len(ngrams.words) for ngrams in tables.orders)
     require(_BYTES_TO_COMPACT * count, "compacting the language model")
     model = LanguageModel.from_tables(tables)

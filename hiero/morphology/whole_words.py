@@ -34,10 +34,10 @@ class WholeWords(KBestFeature):
 
     @classmethod
     def train(cls, data: TrainingData, order: int = 3) -> Self:
-        from hiero.lm.estimate import estimate_compact
+        from hiero.lm.estimate import compact_model, estimate
 
         text = as_whole_words(data.text)
-        return cls(text.vocabulary, estimate_compact(text, order, prune=_PRUNE[:order], threads=data.threads))
+        return cls(text.vocabulary, compact_model(estimate(text, order, prune=_PRUNE[:order], threads=data.threads)))
 
     def values(self, candidates: Candidates, /) -> NDArray[np.float64]:
         text, source = as_whole_words(candidates.target), set(candidates.source)
