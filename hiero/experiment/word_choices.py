@@ -20,12 +20,18 @@ _LEAST_FOR_TRIAL_OF_COPIES = 0.03
 _LEAST_FOR_SOURCE_PIECES = 0.05
 _LEAST_FOR_TARGET_PIECES = 0.15
 _WORDS_FOR_TRIALS = range(10_000, 1_000_000)  # with fewer, a trial is noise; with more, it takes too long
+_MOST_WORDS_FOR_THOROUGH = 300_000
 _MARGIN = 0.5
 # A phrase has more pieces than words, and pieces that start alike have little in common.
 _FOR_SOURCE_PIECES: Settings = {
     "extract": {"max_span": 15, "max_symbols": 8},
     "search": {"max_span": 15},
     "align": {"stem_length": (0, 4)},
+}
+# One word of such a source is often several of the target's, which LEAF models, and most of its rules are rare.
+_THOROUGH: Settings = {
+    "align": {"method": "leaf"},
+    "extract": {"gap_sample": 100, "gap_targets": 10, "max_targets": 25, "least_share": 0.005},
 }
 
 
@@ -56,6 +62,8 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     ):
         checked = {**_cut("target", Pieces), "features": {"whole-words": {}}}
         yield Choice("the target's words", {"whole": {}, "in pieces": checked}, _MARGIN)
+    if new >= _LEAST_FOR_SOURCE_PIECES and len(words.words) <= _MOST_WORDS_FOR_THOROUGH:
+        yield Choice("links and rules", {"by a slower aligner and with rarer rules, since words are many": _THOROUGH})
 
 
 def _capitals_tell_names(tokenizer: Tokenizer) -> bool:

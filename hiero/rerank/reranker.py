@@ -28,15 +28,15 @@ _TRAINED_VIEWS = "Backward", "Choice", "Jump", "Next", "Previous"
 _VIEWS_OF_FORMAT_1 = "Forward", "Backward", "Choice", "Jump"
 # Each predictor's correction, and then its share.
 DEFAULT_WEIGHTS = {
-    "Backward": 0.4,
-    "BackwardShare": 0.15,
-    "Choice": 0.7,
-    "ChoiceShare": 0.2,
-    "Jump": 0.4,
+    "Backward": 0.5,
+    "BackwardShare": 0.2,
+    "Choice": 1.0,
+    "ChoiceShare": 0.25,
+    "Jump": 0.6,
     "JumpShare": 0.05,
-    "Next": 0.3,
+    "Next": 0.4,
     "NextShare": 0.15,
-    "Previous": 0.3,
+    "Previous": 0.5,
     "PreviousShare": 0.15,
 }
 
