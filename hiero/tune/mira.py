@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from hiero.parallel import ordered_map
 from hiero.tune._online import OnlineLearner
 from hiero.tune.candidates import Candidates
+from hiero.tune.length import fit_length
 from hiero.tune.settings import TuningSettings
 
 _RUNS = 4
@@ -33,5 +34,5 @@ def mira(
             learner.mira_pass(order, background, scale, _LARGEST_STEP / settings.regularization, 1 - 1 / memory)
         return learner.average()
 
-    mean: NDArray[np.float64] = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
-    return mean
+    mean = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
+    return fit_length(candidates, mean)  # a margin against very long translations leaves the best ones too short

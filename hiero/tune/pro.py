@@ -7,17 +7,15 @@ from numpy.typing import NDArray
 
 from hiero.evaluate.formula import checked_scores
 from hiero.parallel import ordered_map
-from hiero.tune._line_search import LineSearch
 from hiero.tune._online import OnlineLearner
 from hiero.tune.candidates import Candidates
+from hiero.tune.length import fit_length
 from hiero.tune.settings import TuningSettings
 
 _RUNS = 4
 _DRAWN, _KEPT = 500, 50  # pairs for each sentence; those kept differ most by the metric
 _PASSES = 2
 _SIZE = 2.0  # of the starting weights, against margins that are log odds
-_LENGTH_REACH = 1.0
-_LENGTH_PULL = 1.0  # the points of the metric that a step of 1 costs
 _RATE = 2.0  # shared among the sentences, so that a few move the weights as far as many do
 
 
@@ -38,16 +36,7 @@ def pro(
         return learner.average()
 
     mean = np.mean(list(ordered_map(run, random.spawn(_RUNS), settings.threads)), axis=0)
-    return _fit_length(candidates, candidates.normalized(mean))
-
-
-def _fit_length(candidates: Candidates, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Pairs know nothing of the corpus's brevity penalty, so a line search sets the length of the output."""
-    direction = np.zeros(len(weights))
-    direction[candidates.length_feature()] = 1
-    search = LineSearch(candidates, candidates.scores(weights), [1] * len(candidates))
-    step, _ = search.best_step(candidates.scores(direction).astype(np.float32), _LENGTH_REACH, 0, _LENGTH_PULL)
-    return weights + step * direction
+    return fit_length(candidates, mean)  # pairs know nothing of the corpus's brevity penalty
 
 
 def _sample(qualities: NDArray[np.float64], first: int, end: int, random: np.random.Generator) -> NDArray[np.int64]:
