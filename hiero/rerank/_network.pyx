@@ -49,7 +49,7 @@ ROW_SIZE = sizeof(Row) // sizeof(float)
 HIDDEN_UNITS = UNITS
 
 cdef float RATE = 0.1, GATE_RATE = 0.02, BIAS_SHARE = 0.3
-cdef float WORD_DAMPING = 0.03, LABEL_DAMPING = 0.3  # of a row's first steps
+cdef float WORD_DAMPING = 0.3, LABEL_DAMPING = 1  # of a row's first steps
 cdef float LEAST_ERROR = 0.003  # that is worth a step
 cdef float GREATEST_SCORE = 30
 cdef float MIDDLE_LEVEL = 7.5  # which stands for 0

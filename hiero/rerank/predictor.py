@@ -1,6 +1,7 @@
 """The probability of an event's label: its share among the events with the same key, and a network's correction."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +18,9 @@ from hiero.store import Parts
 _NOISE = 8
 _GENERAL_NOISE = 2  # drawn from all events
 _EVENTS_AT_ONCE = 20_000
+_STRETCHES = (
+    4  # in a pass. The weights after each in the second half of training are averaged (Polyak and Juditsky 1992).
+)
 _SPREADS = 0.1, 0.7, 0.05  # of the first values of words, gates and labels
 
 
@@ -30,18 +34,13 @@ class Predictor:
     @classmethod
     def train(cls, events: Events, passes: int, random: "np.random.Generator") -> Self:
         network = _untrained((events.inputs, events.contexts.shape[1], events.outputs), random)
-        count, key_counts = len(events.labels), np.bincount(events.keys, minlength=events.inputs)
-        order = np.argsort(events.keys.astype(np.min_scalar_type(events.inputs)), kind="stable")  # a radix sort
-        by_key, key_starts = events.labels.take(order), np.cumsum(key_counts) - key_counts
-        del order
-        for _ in range(passes):
-            for batch in np.array_split(random.permutation(count), count // _EVENTS_AT_ONCE + 1):
-                keys, draws = events.keys.take(batch), random.random((1 + _NOISE, len(batch)))
-                places = (draws * key_counts.take(keys) + key_starts.take(keys)).astype(np.intp)
-                places[-_GENERAL_NOISE:] = draws[-_GENERAL_NOISE:] * count
-                choices = by_key.take(places.T, mode="clip")
-                choices[:, 0] = events.labels.take(batch)
-                network.learn(events.contexts.take(batch, axis=0), choices)
+        key_counts, sums = np.bincount(events.keys, minlength=events.inputs), [0 * each for each in network.arrays]
+        for stretch, batches in enumerate(_stretches(events, key_counts, passes, random)):
+            for batch in batches:
+                network.learn(*batch)
+            for total, array in zip(sums, network.arrays, strict=True) if 2 * stretch >= passes * _STRETCHES else ():
+                total += array
+        network = Network(*(total / np.float32(passes * _STRETCHES // 2) for total in sums))
         together, label_counts = Counts(), np.bincount(events.labels, minlength=events.outputs) + 0.5
         together.add(_joined(events.keys, events.labels), 1)
         shares = (label_counts / label_counts.sum()).astype(np.float32)
@@ -64,6 +63,26 @@ class Predictor:
     def from_parts(cls, parts: Parts) -> Self:
         counts = np.asarray(parts["key_counts"], np.int32), np.asarray(parts["label_shares"], np.float32)
         return cls(Network(*parts["network"]), Counts.from_parts(parts["together"]), *counts)
+
+
+def _stretches(
+    events: Events, key_counts: NDArray[np.intp], passes: int, random: "np.random.Generator"
+) -> Iterator[Iterator[tuple[Integers, Integers]]]:
+    """The shuffled events in batches: their contexts, and their labels followed by noise."""
+    count, key_starts = len(events.labels), np.cumsum(key_counts) - key_counts
+    by_key = events.labels.take(np.argsort(events.keys.astype(np.min_scalar_type(events.inputs)), kind="stable"))
+
+    def with_noise(batch: NDArray[np.intp]) -> tuple[Integers, Integers]:
+        keys, draws = events.keys.take(batch), random.random((1 + _NOISE, len(batch)))
+        places = (draws * key_counts.take(keys) + key_starts.take(keys)).astype(np.intp)
+        places[-_GENERAL_NOISE:] = draws[-_GENERAL_NOISE:] * count
+        choices = by_key.take(places.T, mode="clip")
+        choices[:, 0] = events.labels.take(batch)
+        return events.contexts.take(batch, axis=0), choices
+
+    for _ in range(passes):
+        for stretch in np.array_split(random.permutation(count), _STRETCHES):
+            yield map(with_noise, np.array_split(stretch, len(stretch) // _EVENTS_AT_ONCE + 1))
 
 
 def _untrained(sizes: tuple[int, int, int], random: "np.random.Generator") -> Network:
