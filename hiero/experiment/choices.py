@@ -19,7 +19,7 @@ _CHEAP: Settings = {
     "span_model": False,
     "rerank": False,
     "mbr": {"kbest": 0},
-    "tune": {"rounds": 3, "kbest": 40},  # the first step often overshoots the right length
+    "tune": {"rounds": 4, "kbest": 40},  # the first steps often overshoot the right length
     "train_on_dev": False,
 }
 

@@ -18,6 +18,7 @@ from hiero.text.words.tokenizer import Words
 _LEAST_FOR_GUESSES = 0.005
 _LEAST_FOR_TRIAL_OF_COPIES = 0.03
 _LEAST_FOR_SOURCE_PIECES = 0.05
+_LEAST_FOR_PIECES_FIRST = 0.1  # whole words then have to win the trial, which is too rough to show a small gain
 _LEAST_FOR_TARGET_PIECES = 0.15
 _WORDS_FOR_TRIALS = range(10_000, 1_000_000)  # with fewer, a trial is noise; with more, it takes too long
 _MOST_WORDS_FOR_THOROUGH = 300_000
@@ -54,6 +55,7 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     if new >= _LEAST_FOR_SOURCE_PIECES:
         pieces = {**guessed, **_cut("source", Pieces), **(_FOR_SOURCE_PIECES if system.system == "hiero" else {})}
         options = {"whole": {}, "in pieces": pieces, "as stem and ending": {**guessed, **_cut("source", Stems)}}
+        options = {"in pieces": pieces} | options if new >= _LEAST_FOR_PIECES_FIRST else options
         yield Choice("the source's words", options, _MARGIN)
     if (
         system.tokenizers[1] == Words.name
