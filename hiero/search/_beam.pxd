@@ -1,5 +1,5 @@
-# Two thresholds that stand in for cube pruning's queue. The *floor* follows the best hypothesis, and the *gate* is the
-# worst estimate among as many of the best corners as may be popped.
+# The thresholds of one node or stack. The *floor* follows the best hypothesis. In a search without a queue, `beam_pop`
+# keeps the *gate* at the worst estimate among as many of the best corners as may be popped.
 
 from libc.math cimport INFINITY
 from libcpp.algorithm cimport nth_element

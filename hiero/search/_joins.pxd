@@ -8,7 +8,7 @@ from hiero.lm.scorer cimport NO_WORDS, Fragment, Scorer, append_fragment, append
 
 cdef enum:
     FEWEST_STEPS = 256
-    MOST_STEPS = 1 << 13  # that room is made for at the start
+    MOST_STEPS = 1 << 13  # that room is made for at the start; the most joins that are cached
     UNCHANGED = -1  # as a right state: that of the later fragment
 
 cdef struct Join:
@@ -27,18 +27,28 @@ cdef inline int joiners_reset(vector[Joiner]& joiners, scoring) except -1:
     """Make one for each language model. They start afresh: a table kept between inputs outgrows the CPU's cache."""
     cdef Joiner* joiner
     cdef size_t steps
-    cdef Join nothing  # two empty strings, which is true wherever it is found
-    nothing.key, nothing.result, nothing.change = pair_key(~NO_WORDS, NO_WORDS), Fragment(NO_WORDS, UNCHANGED), 0
     joiners.resize(len(scoring.models))
     for number, (name, model) in enumerate(scoring.models.items()):
         joiner = &joiners[number]
         steps = min(FEWEST_STEPS + 2 * joiner.scorer.steps.size, <size_t>MOST_STEPS)  # going by the last input
         scorer_reset(&joiner.scorer, model, steps)
-        joiner.weight, joiner.shift = scoring.weight(name), 64
-        while (steps - 1) >> (64 - joiner.shift):
-            joiner.shift -= 1
-        joiner.cache.assign(1ULL << (64 - joiner.shift), nothing)
+        joiner.weight = scoring.weight(name)
+        _empty_cache(joiner, steps)
     return 0
+
+
+cdef inline int _empty_cache(Joiner* joiner, size_t joins) except -1 nogil:
+    cdef Join nothing  # two empty strings, which is true wherever it is found
+    nothing.key, nothing.result, nothing.change = pair_key(~NO_WORDS, NO_WORDS), Fragment(NO_WORDS, UNCHANGED), 0
+    joiner.shift = 64
+    while (joins - 1) >> (64 - joiner.shift):
+        joiner.shift -= 1
+    joiner.cache.assign(1ULL << (64 - joiner.shift), nothing)
+    return 0
+
+
+cdef inline Join* _place_of(Joiner* joiner, uint64_t key) noexcept nogil:
+    return &joiner.cache[(key * 0x9E3779B97F4A7C15ULL) >> joiner.shift]
 
 
 cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment* result, float* score) except -1 nogil:
@@ -49,8 +59,11 @@ cdef inline int join(Joiner* joiner, Fragment earlier, Fragment later, Fragment*
     # An open left state is the whole string, so it fixes the right state. A closed one takes no part.
     cdef bint is_open = earlier.left >= 0
     cdef uint64_t key = pair_key(~earlier.left if is_open else earlier.right, later.left)
-    cdef Join* known = &joiner.cache[(key * 0x9E3779B97F4A7C15ULL) >> joiner.shift]
+    cdef Join* known = _place_of(joiner, key)
     if known.key != key:
+        if joiner.cache.size() < min(joiner.scorer.steps.size, <size_t>MOST_STEPS):
+            _empty_cache(joiner, min(4 * joiner.cache.size(), <size_t>MOST_STEPS))
+            known = _place_of(joiner, key)
         known.key, known.result, known.change = key, earlier, 0
         append_fragment(&joiner.scorer, &known.result, Fragment(later.left, UNCHANGED), &known.change)
         known.change *= joiner.weight

@@ -9,7 +9,7 @@ _OPENING = 2000  # the pop limit from which the beams open without bound
 
 class Effort(NamedTuple):
     beam: float  # on the slack of nodes and edges; in a stack search, on the hypotheses of a stack
-    pops: float  # at a node or a stack without slack
+    pops: float  # at a wide node or a stack without slack
     halving: float  # the slack that halves its pops
     margin: float  # how far the language models may lift a hypothesis above its estimate
 
@@ -17,7 +17,7 @@ class Effort(NamedTuple):
 class EffortCurve(NamedTuple):
     """Constants fitted for the best model score in a given time. Scores are in units of `Scoring.unit`.
 
-    The time is spent no better with narrower beams for long spans, or with a dry run that sets each threshold first.
+    The time is spent no better with narrower beams for long spans, or with rest costs for a string's outer words.
     """
 
     least_beam: float  # at a pop limit of 1
