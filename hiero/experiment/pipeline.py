@@ -5,7 +5,8 @@ from functools import cached_property
 
 from hiero import memory
 from hiero.decoder import Decoder
-from hiero.evaluate.objectives import METRICS, find_metric
+from hiero.evaluate.metrics import score
+from hiero.evaluate.objectives import METRICS
 from hiero.experiment import steps
 from hiero.experiment.cache import Cache
 from hiero.experiment.config import System
@@ -120,7 +121,7 @@ class Pipeline:
     def development_score(self, text: ParallelText) -> float:
         """Of raw text that is among the development text."""
         output = self._output(self._development_model, text, "the development text")
-        return find_metric(self.system.tune.metric).corpus_score(output, text.targets)
+        return score(output, text.targets, [self.system.tune.metric], language=self.system.target_lang)[0].score
 
     @cached_property
     def _tuning_models(self) -> Models:
