@@ -141,7 +141,7 @@ def test_the_reranker_is_tuned_saved_and_used(tmp_path, monkeypatch):
     settings = QUICK | {"recall": False}
     monkeypatch.setattr(models, "_LEAST_WORDS_FOR_NETWORKS", 0)
     translator = train(FRENCH, ENGLISH, output=tmp_path / "model", settings=settings)
-    assert {"Forward", "LanguageModel"} <= translator.reranker.weights.keys()
+    assert {"Choice", "LanguageModel"} <= translator.reranker.weights.keys()
     assert list(translator.translate_all([SOURCES[4], ""])) == [TARGETS[4], ""]
     wordy = Translator(replace(translator.model, selector=replace(translator.selector, weights={"WordPenalty": -1000})))
     assert len(wordy.translate(SOURCES[4])) > len(TARGETS[4])

@@ -10,11 +10,9 @@ from conftest import ROOT
 from hiero import HieroError, score, train
 from hiero.experiment.screening import mended_spacing, untranslated
 from hiero.experiment.weighting import SUITED, _otsu_threshold, mismatch, pair_weights
-from hiero.experiment.word_choices import _capitals_tell_names
 from hiero.text.corpus import Corpus
 from hiero.text.dictionary import read_dictionary
 from hiero.text.files import read_lines
-from hiero.text.processor import TextProcessor
 
 FRENCH, ENGLISH = ROOT / "examples/train.fr", ROOT / "examples/train.en"
 QUICK = {"tune.rounds": 2, "tune.kbest": 10}
@@ -155,8 +153,3 @@ def test_more_rules_with_gaps_are_kept_where_the_order_differs(step, gap_targets
         write("pairs.tsv", pairs), output=tmp_path / "model", settings={"held_out": 0, "grammar": "index"}
     )
     assert translator.index.settings.gap_targets == gap_targets
-
-
-@pytest.mark.parametrize(("spell", "names"), [(str, True), (str.upper, False)])
-def test_capitals_tell_names_only_where_most_words_lack_them(spell, names):
-    assert _capitals_tell_names(TextProcessor.learn(list(map(spell, read_lines(FRENCH)))).tokenizer) is names

@@ -4,8 +4,10 @@ import sacrebleu
 
 from hiero.errors import HieroError
 from hiero.forest.nbest import NBest
+from hiero.tune.length import fit_length
+from hiero.tune.pool import Pool
 from hiero.tune.settings import TuningSettings
-from hiero.tune.tuning import tune
+from hiero.tune.tuning import optimize, tune
 
 each_method = pytest.mark.parametrize("method", ["mert", "mira", "pro"])
 START = {"Errors": 0.0, "Length": 0.5, "Noise": 1.0, "Constant": -3.0}
@@ -109,6 +111,33 @@ def test_with_nothing_to_learn_the_weights_stay(method, emptied):
     setattr(task, emptied, {"lists": [([], [], np.zeros((0, 0)))] * 5, "references": [[""] * 5]}[emptied])
     result = task.tune(method=method)
     assert (result.weights, result.bleu, len(result.curve)) == (START, 0, 1)
+
+
+def pool_of(task):
+    pool = Pool(task.references, START)
+    pool.add(task.decode(START, 40))
+    return pool
+
+
+@pytest.mark.parametrize("reach", [0.1, 0.3])
+def test_a_step_stays_within_its_reach(reach):
+    pool = pool_of(Task())
+    candidates, units = pool.candidates()
+
+    def distance(*limit):
+        weights, _ = optimize(pool, START, START, TuningSettings(threads=1), np.random.default_rng(0), *limit)
+        before, after = (candidates.normalized(units * list(each.values())) for each in (START, weights))
+        return candidates.size_of(after - before)
+
+    assert reach / 2 < distance(reach) < 1.3 * reach < distance()
+
+
+def test_the_length_is_fitted_by_its_own_weight_alone():
+    candidates, units = pool_of(Task()).candidates()
+    short = candidates.normalized(units * [-1, -0.3, 0, 0])
+    fitted = fit_length(candidates, short)
+    assert np.sign((fitted - short).round(9)).tolist() == [0, 1, 0, 0]
+    assert candidates.quality(fitted) > candidates.quality(short)
 
 
 def test_weights_that_decode_worse_are_not_kept():
