@@ -9,7 +9,7 @@ from hiero import store
 from hiero.align.links import AlignedCorpus, Alignment
 from hiero.align.train import train_aligner
 from hiero.forest.nbest import NBest
-from hiero.rerank._events import EDGE, Walk
+from hiero.rerank._events import EDGE, Walk, add_by_pair
 from hiero.rerank._network import HIDDEN_UNITS, ROW_SIZE, Network
 from hiero.rerank.events import RARE, VIEWS, Pairs, common_words
 from hiero.rerank.lists import reweighted
@@ -136,7 +136,9 @@ def test_events_equal_the_slow_way(name):
     distinct = np.column_stack([merged.contexts % (len(known) + 2), merged.labels])
     assert sorted(distinct.tolist()) == np.unique(rows, axis=0).tolist()
     assert np.array_equal(merged.keys[merged.numbers], events.keys)
-    assert merged.sum_by_pair(distinct.sum(axis=1)).tolist() == [sum(map(sum, pair)) for pair in expected]
+    values, sums = distinct.sum(axis=1), np.zeros((len(expected), 3))
+    add_by_pair(merged.numbers, merged.pairs, values.astype(np.float32), -values.astype(float), sums, 1)
+    assert sums.tolist() == [[0, total, -total] for total in (sum(map(sum, pair)) for pair in expected)]
 
 
 @pytest.fixture(scope="module")

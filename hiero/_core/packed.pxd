@@ -6,6 +6,7 @@
 
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
+from hiero._core.arrays cimport prefetch
 from hiero._core.table cimport hash_next
 
 cdef enum:
@@ -59,3 +60,14 @@ cdef inline int32_t packed_find(const Packed* table, uint64_t key) noexcept nogi
             if not value >> VALUE_BITS:
                 return value
     return -1
+
+
+cdef inline void packed_foresee(const Packed* table, const uint64_t* keys, size_t count) noexcept nogil:
+    """Fetch the memory for keys that are about to be found. Reads overlap only if they are asked for together."""
+    cdef const Bucket* bucket
+    cdef uint64_t key
+    for key in keys[:count]:
+        prefetch(table.buckets + bucket_of(table, hash_next(0, key)))
+    for key in keys[:count]:
+        bucket = table.buckets + bucket_of(table, hash_next(0, key))
+        prefetch(table.entries + bucket.first)

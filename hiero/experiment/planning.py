@@ -23,8 +23,8 @@ _MORE_GAPS: Settings = {"extract": {"gap_sample": 150, "gap_targets": 15}}
 # These rules are nearly half of all, and one in a hundred of those that are used.
 _FEWER_GAPS: Settings = {
     "extract": {"gap_count": 2, "inner_gaps": 1, "loose_beside_gaps": False},
-    "search": {"pop_limit": 12},
-    "mbr": {"kbest": 15},
+    "search": {"pop_limit": 8},
+    "mbr": {"kbest": 10},
 }
 
 

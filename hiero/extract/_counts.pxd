@@ -15,5 +15,5 @@ cdef class Counts:
     cdef const int32_t[::1] distinct
 
     cdef int add_one(self, uint64_t key, int32_t amount) except -1 nogil
-    cdef void foresee(self, uint64_t key) noexcept nogil
+    cdef void foresee(self, const uint64_t* keys, size_t count) noexcept nogil
     cdef int32_t total(self, uint64_t key) noexcept nogil

@@ -2,11 +2,9 @@
 
 cimport cython
 
-from hiero._core.arrays cimport prefetch
-from hiero._core.packed cimport bucket_of, packed_find
+from hiero._core.packed cimport packed_find, packed_foresee
 from hiero._core.table cimport (
     Slot,
-    hash_next,
     table_array,
     table_claim,
     table_find,
@@ -33,11 +31,14 @@ cdef class Counts:
         slot.value.integers[1] += amount > 0
         return 0
 
-    cdef void foresee(self, uint64_t key) noexcept nogil:
-        if self.packed is None:
-            table_prefetch(&self.table, key)
+    cdef void foresee(self, const uint64_t* keys, size_t count) noexcept nogil:
+        """Their totals are about to be asked for."""
+        cdef uint64_t key
+        if self.packed is not None:
+            packed_foresee(&self.packed.view, keys, count)
         else:
-            prefetch(self.packed.view.buckets + bucket_of(&self.packed.view, hash_next(0, key)))
+            for key in keys[:count]:
+                table_prefetch(&self.table, key)
 
     cdef int32_t total(self, uint64_t key) noexcept nogil:
         cdef int32_t place

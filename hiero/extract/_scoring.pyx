@@ -11,6 +11,9 @@ from hiero.extract._counts cimport PREFETCH_AHEAD
 # Counts of counts are kept up to this one, which also holds all that are greater.
 HIGHEST_COUNT = 11
 
+cdef enum:
+    MOST_FORESEEN = 64
+
 cdef double GAP_WIDTHS = 3  # about how many widths of a gap are phrases, at any one place
 
 
@@ -50,11 +53,16 @@ cdef class Scorer:
     cdef void foresee(self, Batch batch) noexcept nogil:
         """The counts that an estimating scorer will need for the batch."""
         cdef const CountedRule* rule
-        cdef int place
-        for rule in batch.rules.data()[:batch.rules.size() if self.estimating else 0]:
+        cdef uint64_t runs[MOST_FORESEEN]
+        cdef int place, count = 0
+        if not self.estimating:
+            return
+        for rule in batch.rules.data()[:batch.rules.size()]:
             place = 0
-            while place < rule.length:
-                self.targets.foresee(next_run(batch.symbols.data() + rule.start, rule.length, &place))
+            while place < rule.length and count < MOST_FORESEEN:
+                runs[count] = next_run(batch.symbols.data() + rule.start, rule.length, &place)
+                count += runs[count] != 0
+        self.targets.foresee(runs, count)
 
     cdef bint score(self, Batch batch, size_t number, float* values) noexcept nogil:
         """Write the rule's features, or return false if it is pruned."""

@@ -16,6 +16,9 @@ from hiero.errors import HieroError
 
 cdef enum:
     DEEPEST = 12_000  # the recursion below must fit a thread's stack
+    USUAL_STRINGS = 40  # of all nodes, for each of the goal's
+    USUAL_LENGTH = 32
+    USUAL_EDGES = 8
     REPEATS_PER_STRING = 1000  # a forest may spell a few strings in countless ways; real text takes under 100
 
 cdef uint64_t BASE = 0x9E3779B97F4A7C15ULL
@@ -40,6 +43,7 @@ cdef class Paths:
         self.graph = graph
         cdef _Finder finder = _Finder(graph, unique)
         finder.repeats_left = INT64_MAX if exact else <int64_t>REPEATS_PER_STRING * min(count, <size_t>UINT32_MAX)
+        table_reset(&finder.seen, USUAL_STRINGS * min(count, 100) if unique else 0)
         cdef int32_t goal = graph.first_edges.size() - 1, item
         with nogil:
             finder.find_best_scores()
@@ -48,6 +52,8 @@ cdef class Paths:
                 if item < 0:
                     break
                 self.paths.resize(self.paths.size() + 1)
+                self.paths.back().edges.reserve(USUAL_LENGTH)
+                self.paths.back().words.reserve(USUAL_LENGTH)
                 finder.spell(item, &self.paths.back())
 
     def __len__(self):
@@ -82,7 +88,6 @@ cdef class _Finder:
 
     def __init__(self, Graph graph, bint unique):
         self.graph, self.unique = graph, unique
-        table_reset(&self.seen, 4096 if unique else 0)
 
     cdef int find_best_scores(self) except -1 nogil:
         cdef size_t count = self.graph.first_edges.size(), node
@@ -121,6 +126,8 @@ cdef class _Finder:
         cdef Frontier* frontier = self.frontier(node)
         cdef int32_t edge = self.graph.first_edges[node]
         frontier.unexpanded = -1
+        frontier.heap.reserve(USUAL_EDGES)
+        frontier.found.reserve(USUAL_EDGES)
         while edge >= 0:
             frontier.heap.push_back(pair[double, int32_t](self.best_through(edge), -<int32_t>self.items.size()))
             self.items.push_back(Item(edge, self.ranks.size(), 0, frontier.heap.back().first, 0, 1))

@@ -28,3 +28,11 @@ def log_shares(
     label_shares: NDArray[np.float32],
     general: float,
 ) -> NDArray[np.float64]: ...
+def add_by_pair(
+    numbers: _Integers,
+    pairs: _Integers,
+    corrections: NDArray[np.floating],
+    shares: NDArray[np.floating],
+    sums: NDArray[np.float64],
+    column: int,
+) -> None: ...

@@ -5,6 +5,7 @@ from libc.math cimport log10
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
+from hiero._core.arrays cimport prefetch
 from hiero._core.table cimport Table, hash_next, pair_key, table_claim, table_reset
 from hiero.extract._counts cimport Counts
 
@@ -16,6 +17,9 @@ cdef enum:
     JUMP_CLASSES = 6  # either way
 
 EDGE = EDGE_WORD
+
+cdef enum:
+    BLOCK = 64  # events whose counts are fetched together
 
 cdef uint64_t HASH_FACTOR = 0x9E3779B97F4A7C15
 cdef int[JUMP_CLASSES] JUMP_SIZES = [1, 2, 3, 4, 6, 9]  # the least in each class
@@ -224,9 +228,31 @@ def log_shares(
     shares = np.empty(len(keys))
     cdef double[::1] out = shares
     cdef double specific
-    cdef Py_ssize_t event
+    cdef uint64_t joined[BLOCK]
+    cdef Py_ssize_t size = keys.shape[0], event, at
     with nogil:
-        for event in range(keys.shape[0]):
-            specific = <double>together.total(pair_key(keys[event], labels[event])) / max(key_counts[keys[event]], 1)
+        for event in range(size):
+            if event % BLOCK == 0:
+                for at in range(event, min(event + BLOCK, size)):
+                    joined[at - event] = pair_key(keys[at], labels[at])
+                    prefetch(&key_counts[keys[at]])
+                    prefetch(&label_shares[labels[at]])
+                together.foresee(joined, min(<Py_ssize_t>BLOCK, size - event))
+            specific = <double>together.total(joined[event % BLOCK]) / max(key_counts[keys[event]], 1)
             out[event] = log10(specific + (label_shares[labels[event]] - specific) * general)
     return shares
+
+
+def add_by_pair(
+    const int32_t[::1] numbers,
+    const int32_t[::1] pairs,
+    const float[::1] corrections,
+    const double[::1] shares,
+    double[:, ::1] sums,
+    Py_ssize_t column,
+):
+    """For each occurrence of an event, add its two values to its pair's row, at this column and the next."""
+    cdef Py_ssize_t at
+    for at in range(numbers.shape[0]):
+        sums[pairs[at], column] += corrections[numbers[at]]
+        sums[pairs[at], column + 1] += shares[numbers[at]]

@@ -69,9 +69,6 @@ class Events(NamedTuple):
     inputs: int  # the numbers in the contexts are below it
     outputs: int  # and the labels below this
 
-    def sum_by_pair(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.bincount(self.pairs, values.take(self.numbers), self.pair_count).astype(np.float64, copy=False)
-
 
 # By the names of their features.
 VIEWS: dict[str, Callable[[Walk], Events]] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from hiero.forest.candidates import Candidates
 from hiero.forest.nbest import NBest
 from hiero.memory import threads_that_fit
 from hiero.parallel import ordered_map, progress
-from hiero.rerank._events import Walk
+from hiero.rerank._events import Walk, add_by_pair
 from hiero.rerank.events import VIEWS, Pairs, common_words
 from hiero.rerank.lists import reweighted, with_columns
 from hiero.rerank.predictor import Predictor
@@ -72,7 +73,7 @@ class Reranker(KBestFeature):
     # Added to the decoder's weights, so the decoder's features may have one too.
     weights: Weights = field(default_factory=DEFAULT_WEIGHTS.copy)
 
-    @property
+    @cached_property
     def names(self) -> Sequence[str]:
         return [name for view in self.predictors for name in (view, f"{view}Share")]
 
@@ -99,11 +100,11 @@ class Reranker(KBestFeature):
         return self._values(Pairs.of_list(candidates, self.source_words, self.target_words))
 
     def _values(self, pairs: Pairs) -> NDArray[np.float64]:
-        walk, columns = Walk(*pairs, merges=True), list[NDArray[np.float64]]()
-        for view, predictor in self.predictors.items():
+        walk, sums = Walk(*pairs, merges=True), np.zeros((len(pairs.alignment), 2 * len(self.predictors)))
+        for number, (view, predictor) in enumerate(self.predictors.items()):
             events = VIEWS[view](walk)
-            columns += map(events.sum_by_pair, predictor.scores(events))
-        return np.array(columns).T
+            add_by_pair(events.numbers, events.pairs, *predictor.scores(events), sums, 2 * number)
+        return sums
 
     def describe(self, nbest: NBest, source: Sequence[str], aligner: Aligner) -> NBest:
         """A list that has no links, with the networks' features too, unless the source is very long."""

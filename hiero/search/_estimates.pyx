@@ -3,8 +3,10 @@
 cimport cython
 
 from hiero._core.arrays cimport address, prefetch
+from hiero._core.packed cimport packed_foresee
 from hiero._core.table cimport hash_next
 from hiero.grammar.grammar cimport Rule
+from hiero.lm.model cimport longer_key
 from hiero.lm.scorer cimport Fragment, append_word, empty_fragment, scorer_forget, scorer_reset
 
 import numpy as np
@@ -46,6 +48,8 @@ cdef class Estimator:
         cdef uint64_t* row
         cdef const int32_t[::1] found
         estimates.numbers.resize(models * words.size)
+        for word in range(min(words.size, <size_t>MOST_STEPS)):
+            prefetch(_row(&self.words, hashes[word]))
         for word in range(words.size if models else 0):
             row = _row(&self.words, hashes[word])
             if row[0] != hashes[word]:
@@ -107,6 +111,9 @@ cdef int _add_runs(Estimator self, vector[Run]* runs, const Numbers* model_words
     cdef Run run
     cdef uint64_t* row
     cdef size_t model
+    for model in range(self.scorers.size()):
+        if self.scorers[model].ngrams.probabilities:
+            _foresee_ngrams(self, runs, model, model_words[model])
     for run in runs[0]:
         row = _row(&self.runs, run.key)
         for model in range(self.scorers.size()):
@@ -116,6 +123,24 @@ cdef int _add_runs(Estimator self, vector[Run]* runs, const Numbers* model_words
         row[0] = run.key
     runs.clear()
     return 0
+
+
+cdef void _foresee_ngrams(Estimator self, vector[Run]* runs, size_t model, Numbers numbers) noexcept nogil:
+    """The words and pairs of words of the runs that are not remembered, in a compacted model."""
+    cdef uint64_t keys[4 * BLOCK]
+    cdef size_t count = 0
+    cdef const int32_t* word
+    cdef Run run
+    for run in runs[0]:
+        word = run.start if _row(&self.runs, run.key)[0] != run.key else run.end
+        while word < run.end and count + 2 <= 4 * BLOCK:
+            keys[count] = numbers[word[0]]
+            count += 1
+            if word > run.start:
+                keys[count] = longer_key(numbers[word[0]], numbers[(word - 1)[0]])
+                count += 1
+            word += 1
+    packed_foresee(&self.scorers[model].ngrams.packed, keys, count)
 
 
 cdef inline int _score_run(Scorer* scorer, Run run, Numbers numbers, float* score) except -1 nogil:

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, int64_t, uint8_t
 
-from hiero._core.arrays cimport as_array
+from hiero._core.arrays cimport as_array, prefetch
 from hiero._core.scan cimport text_of, text_size, text_string
 
 import numpy as np
@@ -13,6 +13,7 @@ from hiero.store import check_array, wrong_array
 
 cdef enum:
     FIRST_CAPACITY = 64
+    BLOCK = 32  # words whose memory is fetched together
 
 
 @cython.final
@@ -84,6 +85,8 @@ cdef class Vocabulary:
         cdef vector[int32_t] numbers = vector[int32_t](self.size)
         cdef size_t word
         for word in range(self.size):
+            if word % BLOCK == 0:
+                _foresee(other, self, word, min(word + BLOCK, self.size))
             numbers[word] = other.find_hash(self.hash_of(word))
             if numbers[word] < 0:
                 numbers[word] = missing
@@ -160,6 +163,17 @@ cdef inline size_t _stored_capacity(size_t size) noexcept nogil:
 
 cdef inline size_t _home(Vocabulary self, uint64_t word_hash) noexcept nogil:
     return ((word_hash >> 32) * self.capacity) >> 32
+
+
+cdef void _foresee(Vocabulary self, Vocabulary words, size_t first, size_t end) noexcept nogil:
+    """These of the other's words are about to be found."""
+    cdef size_t word, number
+    for word in range(first, end):
+        prefetch(self.slots + _home(self, words.hash_of(word)))
+    for word in range(first, end):
+        number = self.slots[_home(self, words.hash_of(word))] & self.number_mask
+        prefetch(self.hashes + number - 1)
+        prefetch(self.offsets + number - 1)
 
 
 cdef inline void _place(Vocabulary self, size_t word) noexcept nogil:
