@@ -160,7 +160,7 @@ def test_bad_requests_are_refused():
 
 
 @pytest.mark.parametrize(("second", "rounds"), [("a b c d e", 3), ("a b c d x", 2)])
-def test_a_step_that_gains_nothing_on_the_pool_is_taken_only_after_a_leap(second, rounds, monkeypatch):
+def test_a_step_that_gains_nothing_on_the_pool_is_taken_only_after_progress(second, rounds, monkeypatch):
     texts, gains = iter(["a b c d x", second, second]), iter([1.0, -0.5, -0.5])
     monkeypatch.setattr("hiero.tune.tuning.optimize", lambda *_: ({"F": 1.0}, next(gains)))
 

@@ -21,7 +21,7 @@ Decode = Callable[[Weights, int], Sequence[NBest]]
 
 _OPTIMIZERS = {"mert": mert, "mira": mira, "pro": pro}
 _LEAST_GAIN = 0.02  # the points of the metric that new weights must gain on the pool to be worth decoding with
-_LEAP = 1.0  # points in one round
+_PROGRESS = 0.2  # points in one round
 _PATIENCE = 3  # rounds in a row that may fail to beat the best
 # A trust region, relative to the weights' size. The first lists hold nothing like the output of very different weights.
 _FIRST_REACH = 0.3
@@ -76,9 +76,9 @@ def tune(
             break
         reach = math.inf if settings.method == "mert" else _FIRST_REACH * len(curve)
         weights, gain = optimize(pool, tried[-1], initial_weights, settings, random, reach)
-        # After a leap the pool is mostly of translations that the new weights would never list, and may hide a gain.
-        has_leapt = len(curve) > 1 and curve[-1].score > max(each.score for each in curve[:-1]) + _LEAP
-        if gain < _LEAST_GAIN and not (has_leapt and gain):
+        # While the score rises, the pool is mostly of translations that new weights would not list, and hides gains.
+        has_gained = len(curve) > 1 and curve[-1].score > max(each.score for each in curve[:-1]) + _PROGRESS
+        if gain < _LEAST_GAIN and not (has_gained and gain):
             break
         tried.append(weights)
     _log.info("keeping the weights of round %d: %s %.2f", best + 1, name, curve[best].score)
