@@ -32,7 +32,7 @@ def choices(write, tmp_path):
 def test_the_more_new_words_the_more_is_done_about_them(choices, new_share, first):
     found = choices(new_share)
     assert next(iter(found.get("the source's words", ())), None) == first
-    assert ("links and rules" in found) == bool(first)
+    assert ("links and rules" in found) == (first == "in pieces")
 
 
 @pytest.mark.parametrize(("spell", "names"), [(str, True), (str.upper, False)])

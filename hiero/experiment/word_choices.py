@@ -18,7 +18,7 @@ from hiero.text.words.tokenizer import Words
 _LEAST_FOR_GUESSES = 0.005
 _LEAST_FOR_TRIAL_OF_COPIES = 0.03
 _LEAST_FOR_SOURCE_PIECES = 0.05
-_LEAST_FOR_PIECES_FIRST = 0.1  # whole words then have to win the trial, which is too rough to show a small gain
+_LEAST_FOR_RICH_SOURCE = 0.1
 _LEAST_FOR_TARGET_PIECES = 0.15
 _WORDS_FOR_TRIALS = range(10_000, 1_000_000)  # with fewer, a trial is noise; with more, it takes too long
 _MOST_WORDS_FOR_THOROUGH = 300_000
@@ -29,7 +29,7 @@ _FOR_SOURCE_PIECES: Settings = {
     "search": {"max_span": 15},
     "align": {"stem_length": (0, 4)},
 }
-# One word of such a source is often several of the target's, which LEAF models, and most of its rules are rare.
+# One word of a rich source is often several of the target's, which LEAF models, and most of its rules are rare.
 _THOROUGH: Settings = {
     "align": {"method": "leaf"},
     "extract": {"gap_sample": 100, "gap_targets": 10, "max_targets": 25, "least_share": 0.005},
@@ -55,7 +55,8 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     if new >= _LEAST_FOR_SOURCE_PIECES:
         pieces = {**guessed, **_cut("source", Pieces), **(_FOR_SOURCE_PIECES if system.system == "hiero" else {})}
         options = {"whole": {}, "in pieces": pieces, "as stem and ending": {**guessed, **_cut("source", Stems)}}
-        options = {"in pieces": pieces} | options if new >= _LEAST_FOR_PIECES_FIRST else options
+        if new >= _LEAST_FOR_RICH_SOURCE:  # pieces gain more in the full model than in a trial, so they win a draw
+            options = {"in pieces": pieces} | options
         yield Choice("the source's words", options, _MARGIN)
     if (
         system.tokenizers[1] == Words.name
@@ -64,8 +65,8 @@ def word_choices(pipeline: Pipeline) -> Iterator[Choice]:
     ):
         checked = {**_cut("target", Pieces), "features": {"whole-words": {}}}
         yield Choice("the target's words", {"whole": {}, "in pieces": checked}, _MARGIN)
-    if new >= _LEAST_FOR_SOURCE_PIECES and len(words.words) <= _MOST_WORDS_FOR_THOROUGH:
-        yield Choice("links and rules", {"by a slower aligner and with rarer rules, since words are many": _THOROUGH})
+    if new >= _LEAST_FOR_RICH_SOURCE and len(words.words) <= _MOST_WORDS_FOR_THOROUGH:
+        yield Choice("links and rules", {"LEAF, and rarer rules, since the source's words have many forms": _THOROUGH})
 
 
 def _capitals_tell_names(tokenizer: Tokenizer) -> bool:
