@@ -152,11 +152,8 @@ def _from_format_1(fields: Parts) -> Parts:
     links, link_starts = fields.pop("links"), fields.pop("link_starts")
     check_array("link_starts", link_starts, np.int32, len(fields["target"]) + 1)
     check_array("links", links, np.int32, int(link_starts[-1]))
-    if "long_phrases" in fields:  # TEMPORARY
-        fields["projections"] = fields["projections"].copy()
-    else:
-        check_array("projections", fields["projections"], np.uint64, len(fields["source"]), 2)
-        fields["projections"], fields["long_phrases"] = narrowed(fields["projections"])
+    check_array("projections", fields["projections"], np.uint64, len(fields["source"]), 2)
+    fields["projections"], fields["long_phrases"] = narrowed(fields["projections"])
     fields["far_links"], fields["linked_targets"] = fold_links(fields["projections"], links, link_starts)
     return fields
 
