@@ -23,7 +23,7 @@ from hiero.text.subwords import is_lexical, joined, whole_words
 Values = dict[str, float]
 
 _SHARPNESS = 4  # the power of its likeness by which a relative votes
-_MOST_GUESSES = 12
+_BREADTH, _HURRIED_BREADTH = 12, 4
 _SHORTEST_WORD = 3  # a shorter one is more likely a symbol or a unit
 _WORDS_FOR_LETTERS = 3000
 _LEAST_LETTER_SHARE = 0.002  # uses of a letter for each word, for it to be of the source's script
@@ -84,6 +84,7 @@ class Guesses(RuleMaker):
     rare: int
     likeness: float
     names_have_capitals: bool
+    breadth: int = _BREADTH  # the most relatives that are asked, and guesses that are made
 
     @classmethod
     def train(cls, data: TrainingData, rare: int = 2, likeness: float = 0.6, names: bool = True) -> Self:
@@ -100,7 +101,7 @@ class Guesses(RuleMaker):
         return cls(senses, Neighbours.of(words), Transliterator.learn(pairs), rare, likeness, bool(names))
 
     def hurried(self) -> Self:
-        return replace(self, rare=0)
+        return replace(self, rare=0, breadth=_HURRIED_BREADTH)
 
     def rules_for(self, sentence: Lattice, max_span: int, /) -> Grammar | None:
         arcs, words = sentence.without_blanks()
@@ -128,7 +129,8 @@ class Guesses(RuleMaker):
             return []
         if self._usual_letters and self._usual_letters.isdisjoint(word):  # a quotation in a third script
             return []
-        count, near = self.senses.count(word), relatives(word, self.senses, self.neighbours, self.likeness)
+        count = self.senses.count(word)
+        near = relatives(word, self.senses, self.neighbours, self.likeness, self.breadth)
         if may_be_name:  # a sentence's first word may have lost an accent to its capital
             near = [each for each in near if each.kind == MISSPELT and not is_name]
         voters = list(map(_Voter, near, self._weights(near), [self.senses.of(each.number) for each in near]))
@@ -157,7 +159,7 @@ class Guesses(RuleMaker):
                     evidence[phrase] = {kind: 1.0, "GuessLikeness": math.log10(relative.likeness)}
                 if relative.kind:
                     evidence[phrase][relative.kind] = 1.0
-        for phrase in sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_GUESSES]:
+        for phrase in sorted(votes, key=votes.__getitem__, reverse=True)[: self.breadth]:
             values = {
                 "GuessShare": math.log10(votes[phrase]),
                 "GuessWords": sum(map(math.log10, map(of_words.__getitem__, phrase))),
@@ -184,7 +186,7 @@ class Guesses(RuleMaker):
 
     def to_parts(self) -> Parts:
         learned = {name: getattr(self, name).to_parts() for name in ("senses", "neighbours", "transliterator")}
-        return learned | {"options": [self.rare, self.likeness, self.names_have_capitals]}
+        return learned | {"options": [self.rare, self.likeness, self.names_have_capitals, self.breadth]}
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:

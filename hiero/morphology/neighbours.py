@@ -18,7 +18,7 @@ from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.vocabulary import Vocabulary
 
 _ORDERS = 3, 4
-_SHORTLIST = 30
+_SHORTLIST = 2.5  # words that are compared in full, for each that is wanted
 _LETTERS_TO_KEEP_AN_END = 4  # one edit leaves the first two or the last two alone, or swaps the middle two
 _IDEOGRAPH = regex.compile(r"\p{Ideographic}")  # its sound says little of its meaning
 
@@ -59,7 +59,8 @@ class Neighbours:
     def alike(self, word: str, most: int, least: float = 0.0) -> list[tuple[int, float]]:
         """With a likeness from `least` to 1, the highest first: by their rare n-grams, and by their order."""
         spelling, scored = romanised(word), []
-        for number, cosine in self._postings.nearest(list(map(self.ngrams.find, _ngrams(spelling))), _SHORTLIST):
+        ngrams = list(map(self.ngrams.find, _ngrams(spelling)))
+        for number, cosine in self._postings.nearest(ngrams, math.ceil(_SHORTLIST * most)):
             if (root := math.sqrt(cosine)) < least:
                 break
             if (likeness := root * Indel.normalized_similarity(spelling, self.spelling(number))) >= least:

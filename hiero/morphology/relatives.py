@@ -12,7 +12,6 @@ from hiero.morphology.senses import Senses
 
 SAME_STEM, SHARED_PART, NEAR_SPELLING, MISSPELT = "SameStem", "SharedPart", "NearSpelling", "Misspelt"
 
-_MOST_RELATIVES = 12
 _LEAST_LIKENESS = 0.3  # of a word with the same stem or a shared part
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 3
 _SHORTEST_PART = 6  # unless it is all of the known word
@@ -29,10 +28,10 @@ class Relative(NamedTuple):
     kind: str  # empty if it is merely alike
 
 
-def relatives(word: str, senses: Senses, neighbours: Neighbours, least_likeness: float) -> list[Relative]:
-    """The likest first. `least_likeness` is for those of no kind."""
+def relatives(word: str, senses: Senses, neighbours: Neighbours, least_likeness: float, most: int) -> list[Relative]:
+    """The likest first. `least_likeness` is for those of no kind; misspellings come on top of the `most`."""
     spelling, found = romanised(word), {}
-    for number, likeness in neighbours.alike(word, _MOST_RELATIVES, min(_LEAST_LIKENESS, least_likeness)):
+    for number, likeness in neighbours.alike(word, most, min(_LEAST_LIKENESS, least_likeness)):
         if (kind := _kinship(spelling, neighbours.spelling(number))) or likeness >= least_likeness:
             found[number] = Relative(number, min(likeness, 1.0), kind)
     for number in () if word in senses.words else neighbours.within_one_edit(word):
