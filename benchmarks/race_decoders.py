@@ -10,7 +10,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import sacrebleu
-from measure import Bench, heading, row
+from measure import Bench, draw, heading, row
 
 from hiero.decoder import Decoder
 from hiero.grammar.reader import read_grammar
@@ -132,21 +132,8 @@ def curves(bench: Bench) -> None:
     for peer, points in theirs.items():
         compare(bench, folder, peer, points)
     ours = [our_point(bench, folder, pop_limit) for pop_limit in POP_LIMITS[4::2]]
-    draw({"Hiero": ours, **theirs}, bench.work / "decoding.svg")
-
-
-def draw(curves: dict[str, list[Point]], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    axes = Figure(figsize=(7, 4), layout="tight").subplots()
-    for name, points in curves.items():
-        axes.semilogx([point.seconds for point in points], [point.score for point in points], "o-", label=name)
-    axes.set(xlabel="CPU seconds for 200 sentences, one thread", ylabel="Mean model score")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.3)
-    axes.legend()
-    axes.figure.savefig(path, metadata={"Date": None})
-    print(f"\nThe curves are in {path}")
+    lines = {name: [point[1:] for point in points] for name, points in {"Hiero": ours, **theirs}.items()}
+    draw(lines, "CPU seconds for 200 sentences, one thread", "Mean model score", bench.work / "decoding.svg")
 
 
 def lists(bench: Bench) -> None:

@@ -61,12 +61,15 @@ def random_arpa(rng, order, words=TARGET_WORDS, drop_suffixes=False):
     return "\n".join([*lines, "", "\\end\\", ""]), entries
 
 
-def backoff_score(entries, words):
-    def probability(gram):
-        return entries[gram][0] if gram in entries else entries.get(gram[:-1], (0, 0))[1] + probability(gram[1:])
+def backoff_probability(entries, gram):
+    if gram in entries:
+        return entries[gram][0]
+    return entries.get(gram[:-1], (0, 0))[1] + backoff_probability(entries, gram[1:])
 
+
+def backoff_score(entries, words):
     line = ("<s>", *(word if (word,) in entries else "<unk>" for word in words), "</s>")
-    return sum(probability(line[: end + 1]) for end in range(1, len(line)))
+    return sum(backoff_probability(entries, line[: end + 1]) for end in range(1, len(line)))
 
 
 def derivations(rules, lattice, settings):

@@ -1,11 +1,12 @@
 """Rare words: their relatives, their pieces, and what the search makes of them. The sample text is model-written."""
 
 import itertools
+import math
 import random
 from collections import Counter
 
 import pytest
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 import hiero
 from hiero.align.links import AlignedCorpus, Alignment
@@ -73,6 +74,13 @@ def test_an_unknown_word_is_translated_as_its_relative_or_copied(guesses, word, 
     assert translate(guesses, f"le {word}") == f"the {translation}"
 
 
+def test_in_a_hurry_only_unknown_words_are_guessed_at(guesses):
+    hurried = Decoder([], features=[guesses]).hurried().scorers[0]
+    assert hurried.rules_for(Lattice.from_words(["chein"]), 5)
+    assert (hurried.rare, hurried.breadth) < (guesses.rare, guesses.breadth)
+    assert type(guesses).from_parts(hurried.to_parts()).breadth == hurried.breadth
+
+
 def test_a_name_is_not_guessed_at(guesses):
     assert translate(guesses, "le marie") == "the groom"
     assert translate(guesses, "le marie", capitals={1}) == "the marie"
@@ -135,6 +143,25 @@ def test_near_spellings_are_those_that_a_scan_finds():
         expected = [other for other in near if other[0] == word[0] or other == word[1::-1] + word[2:]]
         assert sorted(words[number] for number in neighbours.within_one_edit(word)) == expected
         assert neighbours.alike(word, 1) == [(words.index(word), pytest.approx(1))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_alike_are_those_of_the_highest_cosine_and_order(seed):
+    rng = random.Random(seed)
+    words = sorted({"".join(rng.choices("abc漢", k=rng.randint(2, 7))) for _ in range(150)})
+    grams = {w: {f"^{w}$"[at : at + n] for n in (3, 4) for at in range(len(w) + 3 - n)} for w in words}
+    counts, neighbours = Counter(gram for each in grams.values() for gram in each), Neighbours.of(words)
+
+    def product(one, other):
+        return sum(math.log1p(len(words) / counts[gram]) ** 2 for gram in grams[one] & grams[other])
+
+    for word in words[::10]:
+        cosines = (product(word, each) / math.sqrt(product(word, word) * product(each, each)) for each in words)
+        likeness = (math.sqrt(c) * Indel.normalized_similarity(word, w) for c, w in zip(cosines, words, strict=True))
+        expected = {number: value for number, value in enumerate(likeness) if value >= 0.21}
+        assert dict(neighbours.alike(word, len(words), 0.21)) == pytest.approx(expected, abs=1e-5)
+        near = [other for other in words if OSA.distance(word, other) <= 1 and other[0] == word[0]]
+        assert set(near) <= {words[number] for number in neighbours.within_one_edit(word)}
 
 
 SYLLABLES = {"ма": "ma", "ри": "ri", "ша": "scha", "ву": "wu", "но": "no"}

@@ -186,3 +186,9 @@ def test_a_list_of_strings_ends_early_only_among_countless_repeats():
     assert sorted(len(text.split()) for text in short.nbest(100, unique=True).texts) == list(range(3, 13))
     bounded, exact = long.nbest(100, unique=True).texts, long.nbest(100, unique=True, exact=True).texts
     assert 0 < len(bounded) < len(exact) == 91 and set(bounded) <= set(exact)
+
+
+def test_the_best_words_and_links_are_those_that_a_list_starts_with(tmp_path):
+    forests = (decoder.forest(lattice) for decoder, lattice, _ in (random_case(n, tmp_path, 2) for n in range(40)))
+    found = [(forest.best_words(), forest.candidates(1)) for forest in forests if forest]
+    assert found and all(best == (listed.target[0], listed.alignment[0]) for best, listed in found)

@@ -1,6 +1,7 @@
 import random
 import sys
 
+import numpy as np
 import pytest
 
 from hiero import store
@@ -9,6 +10,7 @@ from hiero.parallel import ordered_map
 from hiero.text.files import read_lines, split_tokens
 from hiero.text.prepared import offsets
 from hiero.text.processor import TextProcessor
+from hiero.text.words.odds import Odds
 
 # All sample text here is model-written.
 MODES = "words", "none", "chars"
@@ -278,3 +280,14 @@ def test_the_commands_give_and_take_the_edges_of_characters(hiero):
     tokens = hiero("tokenize", "--tokenize", "chars", stdin="ab c\n\n").stdout
     assert tokens == "^^ a b ▁ c $$\n\n"
     assert hiero("detokenize", "--tokenize", "chars", stdin=tokens).stdout == "ab c\n\n"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_odds_add_the_weight_of_each_value_that_has_one(seed):
+    rng = random.Random(seed)
+    columns = [{rng.randrange(-9, 9) << 33: rng.randint(-4, 4) for _ in range(size)} for size in (0, 1, 12)]
+    tables = [[np.array(sorted(each), np.int64), np.array([each[v] for v in sorted(each)], "f4")] for each in columns]
+    for _ in range(50):
+        values = [rng.randrange(-9, 9) << 33 for _ in columns]
+        total = sum(each.get(value, 0) for each, value in zip(columns, values, strict=True))
+        assert Odds(tables).favour(values, 0.5) == (total + 0.5 > 0)

@@ -153,3 +153,13 @@ def test_more_rules_with_gaps_are_kept_where_the_order_differs(step, gap_targets
         write("pairs.tsv", pairs), output=tmp_path / "model", settings={"held_out": 0, "grammar": "index"}
     )
     assert translator.index.settings.gap_targets == gap_targets
+
+
+def test_fewer_rules_are_kept_from_much_text_in_a_like_order(write, tmp_path, monkeypatch):
+    monkeypatch.setattr("hiero.experiment.planning._LEAST_WORDS_FOR_FEWER_GAPS", 500)
+    pairs, settings = list(sentences(300, 1)), {"held_out": 0, "grammar": "index", "search.pop_limit": 33}
+    translator = train(write("pairs.tsv", map("\t".join, pairs)), output=tmp_path / "model", settings=settings)
+    assert (translator.index.settings.inner_gaps, translator.decoder.settings.pop_limit) == (1, 33)
+    fast, unseen = translator.with_settings(fast=True), [source for source, _ in sentences(30, 2)]
+    assert (fast.decoder.grammars[0].settings.inner_gaps, fast.selector.length) == (0, 1)
+    assert sum(fast.translate(line) == translator.translate(line) for line in unseen) > 25

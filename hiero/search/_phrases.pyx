@@ -9,7 +9,8 @@ from hiero.forest.graph cimport Symbols, target_of
 from hiero.lm.scorer cimport append_word, empty_fragment
 from hiero.reordering.model cimport NEXT, PREVIOUS, costs_of, log_probability, phrase_pair_key
 from hiero.search._joins cimport joiners_reset
-from hiero.search.ranking cimport RankedGroup, Ranking, join_gain
+from hiero.search._estimates cimport join_gain
+from hiero.search.ranking cimport RankedGroup, Ranking
 
 from hiero.grammar.builtin import GLUE
 from hiero.reordering.model import ORIENTATION_FEATURES

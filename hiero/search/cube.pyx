@@ -21,6 +21,7 @@ from hiero.search._beam cimport Beam, beam_admits, beam_excludes, beam_open
 from hiero.search._cursors cimport (
     NO_CURSOR, Cursor, Cursors, Partial, add_cursor, pop_cursor, prefix_of, schedule, trace
 )
+from hiero.search._estimates cimport join_gain
 from hiero.search._hypotheses cimport (
     Hypotheses, Ranked, Stretch, add_edge, best_score, close_node, hypotheses_clear, keep_feature_states, open_node
 )
@@ -28,7 +29,7 @@ from hiero.search._joins cimport Joiner, end_sentence, hash_state, join, joiners
 from hiero.search._pieces cimport NO_MORE_PIECES, Pieces, pieces_clear, pieces_of
 from hiero.search._slack cimport Outlook, edge_scores
 from hiero.search._states cimport Span, States
-from hiero.search.ranking cimport RankedGroup, RankedRule, RankedRules, Ranking, join_gain
+from hiero.search.ranking cimport RankedGroup, RankedRule, RankedRules, Ranking
 
 from hiero.errors import HieroError
 from hiero.search.effort import UNLIMITED

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
 from hiero.grammar.grammar cimport Grammar
-from hiero.search._estimates cimport Estimates, join_gain
+from hiero.search._estimates cimport Estimates
 
 cdef struct RankedRule:
     float estimate  # `score`, and what the language models make of the rule's words on their own
