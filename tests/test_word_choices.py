@@ -7,6 +7,8 @@ from hiero.experiment.document import system_of
 from hiero.experiment.inputs import read_inputs
 from hiero.experiment.pipeline import Pipeline
 from hiero.experiment.word_choices import word_choices
+from hiero.text.corpus import Corpus
+from hiero.text.subwords import count_whole_words, marked
 
 SYLLABLES = [consonant + vowel for consonant in "kmnpst" for vowel in "aiu"]
 
@@ -38,3 +40,7 @@ def test_the_more_new_words_the_more_is_done_about_them(choices, new_share, firs
 @pytest.mark.parametrize(("spell", "names"), [(str, True), (str.upper, False)])
 def test_capitals_tell_names_only_where_most_words_lack_them(choices, spell, names):
     assert choices(0.02, spell)["unknown words"]["guessed"]["features"]["guesses"]["names"] is names
+
+
+def test_pieces_do_not_make_a_small_corpus_large():
+    assert count_whole_words(Corpus.from_lines([" ".join(["a", *marked(["b", "c", "d"])]), "", "e ."])) == 4

@@ -14,6 +14,7 @@ from hiero.experiment.spelling_choices import feature_choices, token_choices
 from hiero.experiment.steps import select_pairs
 from hiero.experiment.word_choices import word_choices
 from hiero.preorder.permutations import kendall_tau
+from hiero.text.subwords import count_whole_words
 
 _LEAST_MISMATCH = 0.05  # texts from one source have under 0
 _LEAST_TAU_FOR_FEW_GAPS = 0.8  # to or from English: German 0.9, Turkish 0.6, Japanese 0.5
@@ -52,5 +53,5 @@ def _gap_choices(pipeline: Pipeline) -> Iterator[Choice]:
     sample = select_pairs(pairs, np.arange(0, len(pairs), len(pairs) // _PAIRS_FOR_TAU + 1))
     if kendall_tau(sample) < _LEAST_TAU_FOR_FEW_GAPS:
         yield Choice("rules with gaps", {"more, since the word order differs much": _MORE_GAPS})
-    elif len(pairs.source.words) >= _LEAST_WORDS_FOR_FEWER_GAPS:
+    elif count_whole_words(pairs.source) >= _LEAST_WORDS_FOR_FEWER_GAPS:
         yield Choice("rules with gaps", {"fewer, since there is much text and the word order is alike": _FEWER_GAPS})

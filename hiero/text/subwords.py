@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import regex
 
 from hiero.text.corpus import Corpus
@@ -40,6 +41,11 @@ def whole_words(tokens: Sequence[str]) -> Iterator[tuple[str, ...]]:
         if end == len(tokens) or not is_continuation(tokens[end]):
             yield tuple(tokens[start:end])
             start = end
+
+
+def count_whole_words(text: Corpus) -> int:
+    goes_on = np.fromiter(map(is_continuation, text.vocabulary), bool, len(text.vocabulary))
+    return len(text.words) - int(np.count_nonzero(goes_on[text.words]))
 
 
 def as_whole_words(text: Corpus) -> Corpus:
