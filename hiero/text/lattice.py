@@ -59,7 +59,8 @@ class Lattice:
 
     @classmethod
     def from_words(cls, words: Sequence[str], capitals: Container[int] = (), taught: Container[str] = ()) -> Self:
-        rows = zip(count(), count(1), words, repeat({}))
+        nothing: dict[str, float] = {}
+        rows = zip(count(), count(1), words, repeat(nothing))
         lattice = cls(list(map(_new_arc, rows)), len(words), (), None, capitals, taught)
         vars(lattice).update(words=list(words), is_plain=all(words))  # they are asked for every time
         return lattice
