@@ -21,7 +21,7 @@ def train_and_test(bench: Bench, name: str, more_flags: str = "") -> None:
     data, model = bench.shared / "data" / folder, bench.work / f"{name}.model"
     flags = f"--source {data}/train.{source} --target {data}/train.{target} --source-lang {source} "
     flags += f"--dev-source {data}/dev.{source} --dev-target {data}/dev.{target} --target-lang {target} {more_flags}"
-    heading(f"{name} {more_flags}", metric, "Wall s", "Peak MB", "Model MB", "CPU ms a test sentence")
+    heading(f"{name} {more_flags}", metric, "Wall s", "CPU s", "Peak MB", "Model MB", "CPU ms a test sentence")
     scores = []
     for seed in bench.seeds:
         shutil.rmtree(model, ignore_errors=True)
@@ -31,8 +31,8 @@ def train_and_test(bench: Bench, name: str, more_flags: str = "") -> None:
         testing = bench.run(f"hiero translate {model} < {data}/test.{source} | tee {name}.out")
         scores.append(bench.score(f"{name}.out", data / f"test.{target}", metric))
         size, per_sentence = (model / "model.bin").stat().st_size / 1e6, 1000 * testing.cpu / testing.output.count("\n")
-        row(f"seed {seed}", f"{scores[-1]:.2f}", training.wall, training.megabytes, size, per_sentence)
-    row("mean", f"{mean(scores):.2f}", *[""] * 4)
+        row(f"seed {seed}", f"{scores[-1]:.2f}", training.wall, training.cpu, training.megabytes, size, per_sentence)
+    row("mean", f"{mean(scores):.2f}", *[""] * 5)
 
 
 if __name__ == "__main__":
