@@ -1,6 +1,5 @@
 """The options that describe a translator, and the translator that they describe."""
 
-import gc
 from typing import TYPE_CHECKING
 
 import click
@@ -58,5 +57,4 @@ def load_translator(
         translator = translator.with_rules(path)
     for path in glossary:
         translator = translator.with_glossary(path)
-    gc.freeze()  # what has been loaded stays, and need not be traced again and again
     return translator
