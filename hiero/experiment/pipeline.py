@@ -13,7 +13,6 @@ from hiero.experiment.config import System
 from hiero.experiment.development import Development, find_development
 from hiero.experiment.inputs import Inputs
 from hiero.experiment.learned_order import with_learned_order
-from hiero.experiment.length import with_shift
 from hiero.experiment.material import Material, Preparation
 from hiero.experiment.models import Models
 from hiero.experiment.parallel_text import ParallelText
@@ -134,6 +133,9 @@ class Pipeline:
     def _untuned_decoder(self) -> Decoder:
         return self._tuning_models.decoder(self.development.source if self.development else None, "tuning")
 
+    def _tuned(self, decoder: Decoder) -> Decoder:
+        return decoder.with_weights(self.tuning["weights"]) if self.tuning else decoder
+
     @property
     def _tuning_settings(self) -> TuningSettings:
         return replace(self.system.tune, seed=self.system.seed)
@@ -145,18 +147,12 @@ class Pipeline:
         # Before tuning, since networks give their memory back and its charts do not.
         features = list(map(models.kbest_feature, names))
         weights = {name: system.weights[name] for each in features for name in each.names if name in system.weights}
-        selector, decoder = Selector(system.mbr, features, weights), self._untuned_decoder
-        if self.tuning:
-            decoder = decoder.with_weights(self.tuning["weights"])
+        selector, decoder = Selector(system.mbr, features, weights), self._tuned(self._untuned_decoder)
         if dev and features:
             task = selector, decoder, dev.source, dev.references, self._tuning_settings
             run = self._cache_of_own_code.run
             weights = run("tune the k-best features", steps.selector_weights, *task, threads=self.threads)
-        selector = replace(selector, weights=weights)
-        if dev and system.mbr.kbest and system.tune.metric == "bleu":
-            lists, run = (selector, decoder, dev.source, dev.references), self._cache_of_own_code.run
-            decoder = with_shift(decoder, run("fit the length", steps.length_weight, *lists, threads=self.threads))
-        return self._model(self.preparation, models, decoder, selector)
+        return self._model(self.preparation, models, decoder, replace(selector, weights=weights))
 
     # The final model
 
@@ -178,9 +174,7 @@ class Pipeline:
         # The held-out pairs are too few to be worth a long training.
         kept = [each for each in selector.features if each.is_slow_to_train and self._final is self.preparation]
         features = [each if each in kept else models.kbest_feature(each.name) for each in selector.features]
-        decoder = models.decoder(text, text_name)
-        if self.tuning:
-            decoder = decoder.with_weights(self._development_model.decoder.weights)
+        decoder = self._tuned(models.decoder(text, text_name))
         model = self._model(self._final, models, decoder, replace(selector, features=features))
         if self.system.for_sharing:
             return replace(model, index=None)

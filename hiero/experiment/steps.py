@@ -17,7 +17,6 @@ from hiero.cluster import spread
 from hiero.decoder import SENTENCES_PER_TASK, Decoder
 from hiero.experiment.config import NGramSettings
 from hiero.experiment.copies import Numbers
-from hiero.experiment.length import length_shift
 from hiero.experiment.parallel_text import ParallelText
 from hiero.extract.bitext import Bitext
 from hiero.extract.index import Index
@@ -144,12 +143,6 @@ def selector_weights(
 ) -> dict[str, float]:
     tuned = selector.tuned(decoder, source, _lines(references), replace(settings, threads=threads))
     return dict(tuned.selector.weights)
-
-
-def length_weight(
-    selector: Selector, decoder: Decoder, source: Sentences, references: Sequence[Corpus], *, threads: int | None
-) -> float:
-    return length_shift(selector, decoder, list(source), _lines(references), threads)
 
 
 def memory(source: Sequence[str], target: Sequence[str], counts: NDArray[np.float64]) -> TrainingMemory:
