@@ -161,5 +161,5 @@ def test_fewer_rules_are_kept_from_much_text_in_a_like_order(write, tmp_path, mo
     translator = train(write("pairs.tsv", map("\t".join, pairs)), output=tmp_path / "model", settings=settings)
     assert (translator.index.settings.inner_gaps, translator.decoder.settings.pop_limit) == (1, 33)
     fast, unseen = translator.with_settings(fast=True), [source for source, _ in sentences(30, 2)]
-    assert (fast.decoder.grammars[0].settings.inner_gaps, fast.selector.length) == (0, 1)
+    assert (fast.decoder.grammars[0].settings.max_gaps, fast.selector.length) == (1, 1)
     assert sum(fast.translate(line) == translator.translate(line) for line in unseen) > 25

@@ -19,9 +19,7 @@ class Haste(NamedTuple):
 _FOR_WORDS = Haste(
     3, 4, {"max_gaps": 1, "max_symbols": 4, "max_targets": 5, "gap_targets": 1, "sample": 40, "gap_sample": 8}, 0.05
 )
-_FOR_LIKE_ORDERS = Haste(
-    3, 1, {"inner_gaps": 0, "max_targets": 3, "gap_targets": 1, "sample": 30, "gap_sample": 15}, 0.1
-)
+_FOR_LIKE_ORDERS = Haste(4, 1, {"max_gaps": 1, "max_targets": 4, "gap_targets": 1, "sample": 30, "gap_sample": 10}, 0.1)
 _FOR_LETTERS = Haste(6, 6, {"max_targets": 10, "sample": 50}, 0.0)
 
 
