@@ -81,6 +81,15 @@ def test_in_a_hurry_only_unknown_words_are_guessed_at(guesses):
     assert type(guesses).from_parts(hurried.to_parts()).breadth == hurried.breadth
 
 
+@pytest.mark.parametrize(
+    ("word", "translation"),
+    [("keinen", "keinen"), ("unmögliche", "unmögliche"), ("glücklich", "glücklich"), ("mögliche", "possible")],
+)
+def test_no_guess_turns_a_word_into_its_opposite(word, translation):
+    source, target = ["einen", "möglich", "unglücklich"], ["a", "possible", "unhappy"]
+    assert translate(trained("guesses", aligned(source * 12, target * 12)), word) == translation
+
+
 def test_a_name_is_not_guessed_at(guesses):
     assert translate(guesses, "le marie") == "the groom"
     assert translate(guesses, "le marie", capitals={1}) == "the marie"

@@ -8,7 +8,7 @@ from hiero import store
 from hiero.errors import HieroError
 from hiero.parallel import ordered_map
 from hiero.text.files import read_lines, split_tokens
-from hiero.text.prepared import offsets
+from hiero.text.prepared import Word, offsets
 from hiero.text.processor import TextProcessor
 from hiero.text.words.odds import Odds
 
@@ -291,3 +291,15 @@ def test_odds_add_the_weight_of_each_value_that_has_one(seed):
         values = [rng.randrange(-9, 9) << 33 for _ in columns]
         total = sum(each.get(value, 0) for each, value in zip(columns, values, strict=True))
         assert Odds(tables).favour(values, 0.5) == (total + 0.5 > 0)
+
+
+def test_a_sentence_in_capitals_stays_so_though_acronyms_become_small_words():
+    german, english = (
+        ["Ein LKW steht da.", "Da steht ein LKW."] * 9,
+        ["A truck stands there.", "There stands a truck."] * 9,
+    )
+    source, links = TextProcessor.learn(german), [[(at, at) for at in range(5)]] * 18
+    target = TextProcessor.learn(english).with_habits(source, german, english, links).tokenizer
+    words = [Word(token, at) for at, token in enumerate(["a", "truck", "stands", "there"])]
+    written = (target.write(words, source.prepare(line)) for line in ("EIN LKW STEHT DA", "Ein LKW steht da"))
+    assert ["".join(map("".join, each)) for each in written] == ["A TRUCK STANDS THERE", "A truck stands there"]

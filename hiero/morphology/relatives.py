@@ -9,6 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from hiero.morphology.neighbours import Neighbours, romanised
 from hiero.morphology.senses import Senses
+from hiero.text.negators import may_be_opposites
 
 SAME_STEM, SHARED_PART, NEAR_SPELLING, MISSPELT = "SameStem", "SharedPart", "NearSpelling", "Misspelt"
 
@@ -40,7 +41,9 @@ def relatives(word: str, senses: Senses, neighbours: Neighbours, least_likeness:
         elif len(spelling) >= _SHORTEST_NEAR and senses.counts[number] >= _LEAST_NEAR_COUNT:
             _, likeness, kind = found.get(number, (number, 0.0, ""))
             found[number] = Relative(number, max(likeness, _NEAR_LIKENESS), kind or NEAR_SPELLING)
-    return sorted(found.values(), key=lambda each: -each.likeness)
+    opposites = {number for number in found if may_be_opposites(word, senses.words[number])}
+    kept = (each for each in found.values() if each.kind == MISSPELT or each.number not in opposites)
+    return sorted(kept, key=lambda each: -each.likeness)
 
 
 def _kinship(spelling: str, known: str) -> str:

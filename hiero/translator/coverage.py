@@ -13,8 +13,9 @@ from hiero.features import KBestFeature, RuleFeature
 from hiero.features.views import Rules
 from hiero.forest.candidates import Candidates
 from hiero.text.clean import select
+from hiero.text.negators import is_listed
 from hiero.translator.counterparts import Counterparts
-from hiero.translator.negation import Negation, is_listed
+from hiero.translator.negation import Negation
 
 # A loss costs the digits by which it is rarer than this, in the training text:
 _USUAL_LOSS = 0.2

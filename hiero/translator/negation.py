@@ -17,20 +17,10 @@ from hiero.store import Parts
 from hiero.text.clean import select
 from hiero.text.corpus import Corpus, offsets_of
 from hiero.text.letter_ngrams import Letters
+from hiero.text.negators import NEGATORS, is_listed, plain_form
 from hiero.text.vocabulary import Vocabulary
 from hiero.translator.counterparts import MOST_WORDS, even_sample, sides_of
 
-# Of many languages at once. One counts for a model only if the training text bears it out.
-_NEGATORS = frozenset(
-    """
-    not no never cannot without nor neither none nothing nobody 't n't
-    ne n' sans aucun aucune non ni nunca sin ningún ninguna não sem nenhum nenhuma mai senza nessun nessuna nu fără
-    nicht kein keine keinen keinem keiner keines nichts nie niemals niemand ohne niet geen nooit zonder
-    inte ingen inga inget aldrig utan ikke ikkje uden uten ekki ei eivät älä ilman nem nincs değil yok değildir
-    není bez nije nav δεν μην χωρίς не ни нет без ні немає няма لا لم لن ليس לא אין नहीं tidak bukan tanpa jangan
-    không ไม่ 不 没 没有 沒有 无法 無法 ない ませ
-    """.split()  # noqa: SIM905
-)
 _IDIOMS = frozenset(["or not", "not only", "ou non", "non seulement", "n' importe", "oder nicht", "nicht nur", "o no"])
 _ONLY = frozenset(["que", "qu'"])  # French `ne ... que` is no negation
 _ONLY_WITHIN = 3  # tokens
@@ -58,12 +48,12 @@ class Negation:
         source, target = sides_of(index, pairs)
         listed = np.array([is_listed(word) for word in text.source_words], bool)
         numbers = np.unique(source.offsets.searchsorted(np.flatnonzero(listed[source.words]), "right") - 1)
-        negated = {n: found for n in numbers.tolist() if (found := list(_negator_places(source[n], _NEGATORS)))}
+        negated = {n: found for n in numbers.tolist() if (found := list(_negator_places(source[n], NEGATORS)))}
         marked = cls(marks=_find_marks(target, np.isin(np.arange(len(pairs)), list(negated))))
         words, contexts = Counter[tuple[str, bool]](), Counter[tuple[str, bool]]()
         for number, places in negated.items():
             tokens, has_mark = source[number], any(map(marked.is_negative, target[number]))
-            words.update((_plain(tokens[at]), has_mark) for at in places)
+            words.update((plain_form(tokens[at]), has_mark) for at in places)
             contexts.update((context, has_mark) for at in places for context in _contexts(tokens, at))
         negators = (word for word, share in _shares(words, _LEAST_SENTENCES) if share >= _LEAST_MARKED)
         exceptions = (
@@ -72,7 +62,7 @@ class Negation:
         return cls(frozenset(negators), frozenset(exceptions), marked.marks)
 
     def is_negator(self, word: str) -> bool:
-        return _plain(word) in self.negators
+        return plain_form(word) in self.negators
 
     def places(self, source: Sequence[str]) -> list[int]:
         """Of the words that negate something in this sentence."""
@@ -92,27 +82,17 @@ class Negation:
         return cls(frozenset(parts["negators"]), frozenset(parts["exceptions"]), tuple(parts["marks"]))
 
 
-def is_listed(word: str) -> bool:
-    """Whether it negates in some language."""
-    return _plain(word) in _NEGATORS
-
-
-def _plain(word: str) -> str:
-    word = word.lower().replace("’", "'")
-    return "n't" if word.endswith("n't") else word
-
-
 def _negator_places(source: Sequence[str], negators: frozenset[str]) -> Iterator[int]:
-    for at, word in enumerate(map(_plain, source)):
+    for at, word in enumerate(map(plain_form, source)):
         if word in negators:
-            following = set(map(_plain, source[at + 1 : at + 1 + _ONLY_WITHIN]))
+            following = set(map(plain_form, source[at + 1 : at + 1 + _ONLY_WITHIN]))
             if word not in ("ne", "n'") or _ONLY.isdisjoint(following) or "pas" in following:
                 yield at
 
 
 def _contexts(source: Sequence[str], at: int) -> list[str]:
     starts = (start for start in (at - 1, at) if 0 <= start < len(source) - 1)
-    return [" ".join(map(_plain, source[start : start + 2])) for start in starts]
+    return [" ".join(map(plain_form, source[start : start + 2])) for start in starts]
 
 
 def _shares(counts: Counter[tuple[str, bool]], least: int) -> Iterator[tuple[str, float]]:

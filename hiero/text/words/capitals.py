@@ -29,6 +29,7 @@ _CAPITAL, _SMALL, _UNCASED, _UNCASED_SENTENCE = "capital", "small", "uncased", "
 _OVERRULING_SHARE = 2 / 3  # of the pairs, that must go against how the source starts
 _PRIOR_COUNT = 2
 _LONGEST_ACRONYM = 4
+_SHOUTED_LINE, _SHORTEST_SENTENCE = "shouted-line", 3
 
 
 class Cues(NamedTuple):
@@ -37,6 +38,10 @@ class Cues(NamedTuple):
     start: str
     after: dict[int, str]  # by the place of a sign that a sentence may follow
     spelt: set[int]  # the places of words that keep their capitals when they are copied
+
+    def counted_as(self, cue: str) -> str:
+        """That acronyms become small words says nothing of a whole sentence in capitals."""
+        return _SHOUTED_LINE if cue == _SHOUTED == self.line and len(self.words) >= _SHORTEST_SENTENCE else cue
 
 
 def read_cues(pieces: Sequence[Piece], casing: Casing | None) -> Cues:
@@ -118,7 +123,8 @@ class Capitals:
                 if token.isalpha() and (casing.usual_spelling(token) or "").islower():
                     if cue == _SHOUTED or (cue and opening is None):
                         is_raised = spelling.isupper() if cue == _SHOUTED else not spelling.islower()
-                        seen.update([(cue, is_raised), (f"{cue} {token}", is_raised)])
+                        key = cues.counted_as(cue)
+                        seen.update([(key, is_raised), (f"{key} {token}", is_raised)])
                     elif opening:
                         seen[opening, not spelling.islower()] += 1
         return cls({key: [seen[key, False], seen[key, True]] for key, _ in seen})
@@ -146,7 +152,7 @@ class Capitals:
                     spelling = casing.unshouted(token) or spelling
                 if cue == _SHOUTED != cues.line and token.startswith(f"{piece.token}-"):
                     spelling, cue = piece.spelling + spelling[len(piece.token) :], ""
-            if cue and self._raises(cue, token, follows and cue != _HEADING):
+            if cue and self._raises(cues.counted_as(cue), token, follows and cue != _HEADING):
                 spelling = (upper if cue == _SHOUTED else capitalised)(spelling, dotless and not is_copy)
             if opening == "":
                 opens = casing.opens_sentence(tokens[max(number - 2, 0) : number])
