@@ -58,6 +58,16 @@ def test_counterparts_and_marks_of_negation_are_learned(index):
     assert not Negation(frozenset(["ne"])).places(["il", "ne", "mange", "que", "ça"])
 
 
+@pytest.mark.parametrize(("plain", "negators"), [(1000, {"nicht", "keinen"}), (20, set())])
+def test_less_evidence_makes_a_negator_where_negation_is_rare(plain, negators):
+    rows = [("er geht", "he goes")] * plain + [("nicht hier", "not here"), ("nicht da", "not there")] * 2
+    rows += [(f"nicht {word}", word) for word in VERBS[:5]] + [("keinen hut", "not one"), ("ein ei", "an egg")]
+    rows += [("hier", "here"), ("da", "there")] * 2
+    source, target = map(Corpus.from_lines, zip(*rows, strict=True))
+    index = Index.build(AlignedCorpus(source, target, Alignment.from_pairs([[(0, 0)]] * len(rows))))
+    assert Negation.learn(index).negators == negators
+
+
 @pytest.mark.parametrize("kbest", [0, 10], ids=["by a second search", "from the list"])
 def test_a_word_does_not_vanish(index, kbest):
     rules = [("the dog", "", 0), ("the dog", "dogo", -0.5), ("not run", "runa", 0), ("not run", "runmez", -3)]

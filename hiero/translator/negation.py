@@ -31,6 +31,9 @@ _LEAST_FOR_EXCEPTION = 6
 _LEAST_PRECISION = 0.6  # the share of a mark's sentences whose source is negated
 _LEAST_SHARE = 0.001  # of the negated sentences, that a mark must be the first to explain
 _LEAST_MARKED = 0.6  # the share of a negator's sentences that have a mark, for it to count
+# Where few sentences are negated, a mark is hardly ever there by chance, so less evidence will do.
+_FEW_NEGATED = 0.02
+_EVIDENCE_IF_FEW = 1, 0.4  # sentences, and their share with a mark
 _MOST_MARKED_EXCEPTION = 0.25
 _MOST_MARKS = 100
 
@@ -55,7 +58,9 @@ class Negation:
             tokens, has_mark = source[number], any(map(marked.is_negative, target[number]))
             words.update((plain_form(tokens[at]), has_mark) for at in places)
             contexts.update((context, has_mark) for at in places for context in _contexts(tokens, at))
-        negators = (word for word, share in _shares(words, _LEAST_SENTENCES) if share >= _LEAST_MARKED)
+        are_few = len(negated) < _FEW_NEGATED * len(pairs)
+        least, least_share = _EVIDENCE_IF_FEW if are_few else (_LEAST_SENTENCES, _LEAST_MARKED)
+        negators = (word for word, share in _shares(words, least) if share >= least_share)
         exceptions = (
             each for each, share in _shares(contexts, _LEAST_FOR_EXCEPTION) if share <= _MOST_MARKED_EXCEPTION
         )
