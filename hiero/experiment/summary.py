@@ -80,7 +80,7 @@ def _unknown_shares(dev: Development) -> tuple[float, float]:
     """Of the source's tokens, those that training lacks; and of its lines, those that have one."""
     source, trained = dev.source, dev.material.pairs.source
     if not isinstance(source, Corpus):
-        source = Corpus.from_lines(" ".join(arc.word or "" for arc in lattice.arcs) for lattice in source)
+        source = Corpus.from_lines(" ".join(lattice.words) for lattice in source)
     source, trained = as_whole_words(source), as_whole_words(trained)
     counts = np.append(np.bincount(trained.words, minlength=len(trained.vocabulary)), 0)
     unknown = np.flatnonzero(counts[source.vocabulary.numbers_in(trained.vocabulary)[source.words]] == 0)

@@ -23,7 +23,7 @@ _STEPS_PER_WORD = 100_000  # of the source; a step takes at most 3 bytes
 
 
 def why_not(search: Search, wanted: Sequence[str], accountant: Accountant) -> Verdict:
-    source = [arc.word or "" for arc in search.forest.graph.lattice.arcs]
+    source = search.forest.graph.lattice.words
     for token in source:
         if (fixed := accountant.fixed_words.of_token(token)) and not _has_run(wanted, token.partition(MARK)[2]):
             return Verdict(Reason.FIXED, fixed=fixed)

@@ -180,7 +180,7 @@ class _Spellings(TransientRules):
     features = Vocabulary([_SCORE])
 
     def rules_for(self, sentence: Lattice, max_span: int) -> Grammar:
-        seen, rules = tuple(arc.word or "" for arc in sentence.arcs), dict[tuple[str, ...], Rule]()
+        seen, rules = tuple(sentence.words), dict[tuple[str, ...], Rule]()
         for score, chunks in self.speller.spellings(seen, self.width):
             chunks = [[EDGES[0], *chunks[0]], *chunks[1:-1], [*chunks[-1], EDGES[1]]]
             if (target := tuple(chain.from_iterable(chunks))) not in rules:
